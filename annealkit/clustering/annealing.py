@@ -1,0 +1,53 @@
+"""Clustering by simulated annealing, as in Klein (1987, §3.3)."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from annealkit.clustering.square_error import Partition, patterns_for, square_error
+from annealkit.clustering.transfer import Transfer, random_labels
+from annealkit.core.annealing import Annealing, anneal
+from annealkit.core.metropolis import Metropolis
+from annealkit.core.schedules import AartsVanLaarhoven
+from annealkit.parameters import Count, Positive, Seed, checked
+from annealkit.random import new_stream
+
+
+@dataclass(frozen=True)
+class AnnealedPartition(Annealing, Partition):
+    """The last partition of an annealing, with its trace."""
+
+
+@checked
+def anneal_partition(
+    patterns: Any,
+    *,
+    n_clusters: Annotated[int, Field(ge=2)],
+    delta: Positive,
+    epsilon: Positive,
+    chain_length: Count,
+    min_accepted: Count | None = None,
+    start_factor: Positive = 2.0,
+    max_proposals: Count = 20_000,
+    seed: Seed = None,
+) -> AnnealedPartition:
+    """Divide the rows of an (n, d) array into `n_clusters` clusters of least square error.
+
+    A smaller `delta` cools more slowly, and a smaller `epsilon` stops later. A chain ends with
+    `chain_length` proposals and `min_accepted` accepted moves, by default a tenth as many; one
+    that takes `max_proposals` ends the run as frozen. The first temperature is `start_factor`
+    times the cost's standard deviation on a random walk.
+    """
+    points = patterns_for(patterns, n_clusters)
+    generator = np.random.default_rng(seed)
+    labels = random_labels(len(points), n_clusters, generator)
+    run = anneal(
+        Transfer.at(points, labels, n_clusters),
+        Metropolis(chain_length, min_accepted or -(-chain_length // 10), max_proposals),
+        AartsVanLaarhoven(delta, epsilon, start_factor),
+        square_error(points, labels),
+        new_stream(generator),
+    )
+    return AnnealedPartition(labels, square_error(points, labels), **vars(run))

@@ -1,0 +1,126 @@
+"""Forgy's batch k-means, the thesis's clustering baseline."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from annealkit.arrays import Floats, Integers
+from annealkit.clustering.square_error import Partition, patterns_for, square_error
+from annealkit.compiling import kernel, piece
+from annealkit.parameters import Count, Seed, checked
+from annealkit.random import Stream, below, new_stream
+
+_MOST_ITERATIONS = 10_000  # only repeated patterns, trading places for ever, reach this
+
+
+@dataclass(frozen=True)
+class ForgyPartition(Partition):
+    """The best partition of several starts."""
+
+    iterations: int  # over all starts
+
+
+@checked
+def forgy(
+    patterns: Any, *, n_clusters: Count, starts: Count = 100, seed: Seed = None
+) -> ForgyPartition:
+    """Cluster the rows of an (n, d) array by batch k-means, keeping the best of `starts` runs.
+
+    Each run starts with its centres on distinct random patterns, and ends when no label changes.
+    A cluster that empties takes the pattern that is farthest from its own centre.
+    """
+    points = patterns_for(patterns, n_clusters)
+    n = len(points)
+    labels = np.zeros((3, n), np.int64)
+    iterations = _best_of(
+        np.ascontiguousarray(points.T),
+        starts,
+        new_stream(np.random.default_rng(seed)),
+        np.arange(n),
+        labels,
+        np.empty((n_clusters, points.shape[1])),
+        np.empty(n_clusters, np.int64),
+        np.empty((2, n)),
+    )
+    return ForgyPartition(labels[2].copy(), square_error(points, labels[2]), iterations)
+
+
+@piece
+def _assign(columns: Floats, centres: Floats, labels: Integers, distances: Floats) -> None:
+    """Label each pattern by its nearest centre, in passes that are vectorised over the patterns."""
+    nearest, distance = distances[0], distances[1]
+    for cluster in range(len(centres)):
+        for axis in range(len(columns)):
+            centre = centres[cluster, axis]
+            for i in range(len(labels)):
+                distance[i] = (distance[i] if axis else 0.0) + (columns[axis, i] - centre) ** 2
+        for i in range(len(labels)):
+            nearer = (cluster == 0) | (distance[i] < nearest[i])
+            labels[i] = cluster if nearer else labels[i]
+            nearest[i] = distance[i] if nearer else nearest[i]
+
+
+@piece
+def _recentre(
+    columns: Floats, centres: Floats, labels: Integers, nearest: Floats, sizes: Integers
+) -> None:
+    for cluster in range(len(sizes)):
+        sizes[cluster] = 0
+    for label in labels:
+        sizes[label] += 1
+    for cluster in range(len(sizes)):
+        if sizes[cluster] == 0:
+            farthest = -1
+            for i in range(len(labels)):
+                if sizes[labels[i]] > 1 and (farthest < 0 or nearest[i] > nearest[farthest]):
+                    farthest = i
+            sizes[labels[farthest]] -= 1
+            labels[farthest], sizes[cluster], nearest[farthest] = cluster, 1, 0.0
+    for axis in range(len(columns)):
+        for cluster in range(len(sizes)):
+            centres[cluster, axis] = 0.0
+        for i in range(len(labels)):
+            centres[labels[i], axis] += columns[axis, i]
+        for cluster in range(len(sizes)):
+            centres[cluster, axis] /= sizes[cluster]
+
+
+@kernel
+def _best_of(
+    columns: Floats,
+    starts: int,
+    stream: Stream,
+    order: Integers,
+    labellings: Integers,
+    centres: Floats,
+    sizes: Integers,
+    distances: Floats,
+) -> int:
+    labels, previous, best = labellings[0], labellings[1], labellings[2]
+    n, least, iterations = len(order), math.inf, 0
+    for _ in range(starts):
+        for cluster in range(len(centres)):
+            drawn = cluster + below(stream, n - cluster)
+            order[cluster], order[drawn] = order[drawn], order[cluster]
+            for axis in range(len(columns)):
+                centres[cluster, axis] = columns[axis, order[cluster]]
+        for iteration in range(_MOST_ITERATIONS):
+            _assign(columns, centres, labels, distances)
+            _recentre(columns, centres, labels, distances[0], sizes)
+            iterations += 1
+            changed = 0
+            for i in range(n):
+                changed += labels[i] != previous[i]
+                previous[i] = labels[i]
+            if changed == 0 and iteration > 0:
+                break
+        error = 0.0
+        for i in range(n):
+            error += distances[0, i]
+        if error < least:
+            least = error
+            for i in range(n):
+                best[i] = labels[i]
+    return iterations

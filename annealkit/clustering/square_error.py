@@ -1,0 +1,61 @@
+"""The square error of a partition (Klein 1987, eq. 2), whole and for one pattern's move."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from annealkit.arrays import Floats, Integers, as_patterns
+from annealkit.compiling import piece
+
+
+@dataclass(frozen=True)
+class Partition:
+    """Patterns divided into clusters."""
+
+    labels: Integers
+    square_error: float
+
+
+def patterns_for(patterns: Any, n_clusters: int) -> Floats:
+    """Check that the patterns can fill `n_clusters` clusters, and return them centred."""
+    points = as_patterns(patterns, least_rows=1)
+    if n_clusters > len(points):
+        raise ValueError(f"n_clusters is {n_clusters}, but there are only {len(points)} patterns")
+    return points
+
+
+def cluster_centres(patterns: Floats, labels: Integers, n_clusters: int) -> Floats:
+    """Return each cluster's mean, and the origin for an empty one."""
+    sums = np.stack([np.bincount(labels, column, n_clusters) for column in patterns.T], axis=1)
+    return sums / np.maximum(np.bincount(labels, minlength=n_clusters), 1)[:, None]
+
+
+def square_error(patterns: Floats, labels: Integers) -> float:
+    """Sum the squared distances from the patterns to the means of their clusters."""
+    centres = cluster_centres(patterns, labels, labels.max() + 1)
+    return float(np.sum((patterns - centres[labels]) ** 2))
+
+
+@piece
+def squared_distance(a: Any, i: Any, b: Any, j: Any) -> float:
+    """‖a[i] − b[j]‖²."""
+    total = 0.0
+    for axis in range(a.shape[1]):
+        total += (a[i, axis] - b[j, axis]) ** 2
+    return total
+
+
+@piece
+def transfer_factor(size: Any, added: Any) -> Any:
+    """The change in a cluster's error, over the squared distance to its centre, when it gains the
+    weight `added` (Hartigan). A pattern that leaves adds a negative weight.
+    """
+    return added * size / (size + added)
+
+
+@piece
+def shift_centre(centres: Any, cluster: Any, patterns: Any, i: Any, share: float) -> None:
+    """Update a mean for pattern `i`, whose signed weight is `share` of the cluster's new weight."""
+    for axis in range(centres.shape[1]):
+        centres[cluster, axis] += share * (patterns[i, axis] - centres[cluster, axis])

@@ -1,0 +1,80 @@
+"""The thesis's clustering move: transfer one pattern to another cluster."""
+
+import math
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from annealkit.arrays import Floats, Integers
+from annealkit.clustering.square_error import (
+    cluster_centres,
+    shift_centre,
+    squared_distance,
+    transfer_factor,
+)
+from annealkit.compiling import compiled
+from annealkit.core.parts import ChainSummary
+from annealkit.random import Stream, below
+
+
+def random_labels(n: int, n_clusters: int, generator: np.random.Generator) -> Integers:
+    """Draw a labelling with no empty cluster, uniformly unless such labellings are rare."""
+    for _ in range(100):
+        labels = generator.integers(n_clusters, size=n)
+        if np.bincount(labels, minlength=n_clusters).all():
+            return labels
+    labels[generator.permutation(n)[:n_clusters]] = np.arange(n_clusters)
+    return labels
+
+
+@compiled
+class Transfer(NamedTuple):
+    """A partition with its clusters' means, from which a transfer's cost takes O(d) time."""
+
+    patterns: Floats
+    labels: Integers
+    centres: Floats
+    sizes: Floats
+
+    @classmethod
+    def at(cls, patterns: Floats, labels: Integers, n_clusters: int) -> Self:
+        """Start from `labels`, which the move then owns."""
+        sizes = np.bincount(labels, minlength=n_clusters).astype(float)
+        return cls(patterns, labels, cluster_centres(patterns, labels, n_clusters), sizes)
+
+    def change(self, i: int, cluster: int) -> float:
+        """The change in square error if pattern `i` joins `cluster`; infinite if it is alone."""
+        own = self.labels[i]
+        if self.sizes[own] == 1:
+            return math.inf
+        gain = squared_distance(self.patterns, i, self.centres, cluster)
+        loss = squared_distance(self.patterns, i, self.centres, own)
+        return (
+            transfer_factor(self.sizes[cluster], 1.0) * gain
+            + transfer_factor(self.sizes[own], -1.0) * loss
+        )
+
+    def other_cluster(self, i: int, stream: Stream) -> int:
+        """Draw a cluster that pattern `i` is not in."""
+        cluster = below(stream, len(self.sizes) - 1)
+        return cluster + (cluster >= self.labels[i])
+
+    def propose(self, stream: Stream, threshold: float) -> tuple[float, tuple[int, int]]:
+        i = below(stream, len(self.labels))
+        cluster = self.other_cluster(i, stream)
+        return self.change(i, cluster), (i, cluster)
+
+    def accept(self, proposal: tuple[int, int]) -> None:
+        i, cluster = proposal
+        own = self.labels[i]
+        self.labels[i] = cluster
+        self.sizes[own] -= 1
+        self.sizes[cluster] += 1
+        shift_centre(self.centres, own, self.patterns, i, -1 / self.sizes[own])
+        shift_centre(self.centres, cluster, self.patterns, i, 1 / self.sizes[cluster])
+
+    def reject(self, proposal: tuple[int, int]) -> None:
+        pass
+
+    def adapt(self, chain: ChainSummary) -> float:
+        return math.nan

@@ -1,0 +1,1 @@
+"""The annealing core: a move, a chain and a schedule, and the loop that runs them."""

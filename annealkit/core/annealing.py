@@ -1,0 +1,118 @@
+"""The loop over chains, which every annealer here runs."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annealkit.compiling import specialised
+from annealkit.core.parts import (
+    FROZEN,
+    INTERRUPTED,
+    RUNNING,
+    STOP_REASONS,
+    Chain,
+    ChainSummary,
+    Move,
+    Progress,
+    Schedule,
+)
+from annealkit.random import Stream
+
+_TRACED = ("temperature", "move_size", "share_accepted", "least", "mean", "greatest", "proposals")
+TRACE = np.dtype([(name, np.float64) for name in _TRACED])
+Trace = NDArray[np.void]
+
+# Finite, so that a forbidden move, whose change is infinite, is still refused.
+_ACCEPT_ALL = 1e300
+_ROWS_BETWEEN_PAUSES = 2048
+_SECONDS_BETWEEN_PAUSES = 0.05
+
+
+@dataclass(frozen=True)
+class Annealing:
+    """How a run ended. Its last state is in the move."""
+
+    cost: float
+    chains: int
+    proposals: int
+    stop_reason: str
+    trace: Trace  # one record of TRACE for each chain
+
+
+def anneal(
+    move: Move,
+    chain: Chain,
+    schedule: Schedule,
+    cost: float,
+    stream: Stream,
+    *,
+    on_pause: Callable[[Progress], bool | None] | None = None,
+    plain_python: bool = False,
+) -> Annealing:
+    """Anneal `move`, whose state has this `cost`, until the schedule stops.
+
+    The loop returns to Python several times a second, which lets Ctrl-C through and changes no
+    result. `on_pause` is called then, and ends the run by returning True. With `plain_python`
+    the same code runs uncompiled, for parts that numba cannot compile.
+    """
+    parts: Any = (move, chain, schedule)
+    advance = _advance if plain_python else specialised(_advance, *parts)
+    rows = np.empty((_ROWS_BETWEEN_PAUSES, len(_TRACED)))
+
+    def preliminary() -> ChainSummary:
+        nonlocal cost
+        hot = Progress(_ACCEPT_ALL, float(cost), math.nan, 0, 0, RUNNING)
+        summary = advance(*parts, stream, hot, rows[:1])[1]
+        cost = summary.cost
+        return summary
+
+    schedule = schedule.calibrated(preliminary)
+    run = Progress(float(schedule.start), float(cost), math.nan, 0, 0, RUNNING)
+    traces, allowed = [], 1
+    while run.stop == RUNNING:
+        began, before = time.perf_counter(), run.chains
+        run, _ = advance(move, chain, schedule, stream, run, rows[:allowed])
+        traces.append(rows[: run.chains - before].copy())
+        pace = _SECONDS_BETWEEN_PAUSES / max(time.perf_counter() - began, 1e-9)
+        allowed = int(min(max(allowed * pace, 1), len(rows)))
+        if on_pause is not None and on_pause(run) and run.stop == RUNNING:
+            run = run._replace(stop=INTERRUPTED)
+    trace = np.concatenate(traces).view(TRACE).ravel()
+    return Annealing(run.cost, run.chains, run.proposals, STOP_REASONS[run.stop], trace)
+
+
+def _advance(
+    move: Move,
+    chain: Chain,
+    schedule: Schedule,
+    stream: Stream,
+    run: Progress,
+    rows: NDArray[np.float64],
+) -> tuple[Progress, ChainSummary]:
+    """Run a chain for each of `rows`, or fewer if the run ends, and record it there."""
+    row = 0
+    while True:
+        temperature = run.temperature
+        last = chain.run(move, temperature, run.cost, stream)
+        if temperature == _ACCEPT_ALL:
+            return run, last
+        first_mean = last.mean if run.chains == 0 else run.first_mean
+        chains, proposals = run.chains + 1, run.proposals + last.proposals
+        run = Progress(temperature, last.cost, first_mean, chains, proposals, run.stop)
+        stop = FROZEN if last.frozen else schedule.stop(run, last)
+        share = last.accepted / last.proposals
+        traced = (temperature, move.adapt(last), share, last.least, last.mean, last.greatest)
+        for column in range(len(traced)):
+            rows[row, column] = traced[column]
+        rows[row, len(traced)] = last.proposals
+        if stop == RUNNING:
+            temperature = schedule.cool(run, last)
+        run = Progress(temperature, last.cost, first_mean, chains, proposals, stop)
+        row += 1
+        if stop != RUNNING or row == len(rows):
+            return run, last

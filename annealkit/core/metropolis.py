@@ -1,0 +1,56 @@
+"""The Metropolis chain and its acceptance rule."""
+
+import math
+from typing import NamedTuple
+
+from annealkit.compiling import compiled, piece
+from annealkit.core.parts import ChainSummary, Move
+from annealkit.random import Stream, uniform
+
+
+@piece
+def acceptance_threshold(temperature: float, stream: Stream) -> float:
+    """Draw −c · ln u. Taking ΔC at or below it takes a rise with probability exp(−ΔC/c).
+
+    This form neither divides nor overflows, at any temperature down to zero.
+    """
+    return -temperature * math.log(1.0 - uniform(stream))
+
+
+@compiled
+class Metropolis(NamedTuple):
+    """A chain that ends with enough proposals and enough accepted moves, or else is frozen."""
+
+    min_proposals: int
+    min_accepted: int
+    max_proposals: int
+
+    def run(self, move: Move, temperature: float, cost: float, stream: Stream) -> ChainSummary:
+        proposals = accepted = rises = 0
+        mean, squares, total_rise = 0.0, 0.0, 0.0
+        least, greatest = math.inf, -math.inf
+        short = True
+        while short and proposals < self.max_proposals:
+            threshold = acceptance_threshold(temperature, stream)
+            change, proposal = move.propose(stream, threshold)
+            proposals += 1
+            if change <= threshold:
+                move.accept(proposal)
+                cost += change
+                accepted += 1
+                rises += change > 0
+                total_rise += max(change, 0.0)
+                least, greatest = min(least, cost), max(greatest, cost)
+                # Welford's update: late in a run the variance is 1e-20 of the squared mean.
+                deviation = cost - mean
+                mean += deviation / accepted
+                squares += deviation * (cost - mean)
+            else:
+                move.reject(proposal)
+            short = proposals < self.min_proposals or accepted < self.min_accepted
+        if accepted == 0:
+            least = mean = greatest = cost
+        variance = squares / max(accepted, 1)
+        return ChainSummary(
+            cost, proposals, accepted, least, mean, greatest, variance, rises, total_rise, short
+        )

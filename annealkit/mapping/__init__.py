@@ -1,0 +1,1 @@
+"""Mapping patterns to a few dimensions so that their distances are kept."""

@@ -1,0 +1,69 @@
+"""Subgradient descent on the thesis's own stress, which makes a fair rival for its annealer."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from annealkit.arrays import Floats
+from annealkit.compiling import kernel
+from annealkit.mapping.pairs import Pairs, later_points, total_misfit
+from annealkit.mapping.restarts import DescendedMap, best_descent
+from annealkit.mapping.stress import ABSOLUTE
+from annealkit.parameters import Count, Seed, Share, checked
+
+
+@checked
+def descent_absolute(
+    patterns: Any,
+    *,
+    starts: Count = 20,
+    steps: Count = 1000,
+    last_step: Share = 1e-5,
+    seed: Seed = None,
+) -> DescendedMap:
+    """Map the rows of an (n, d) array by normalised subgradient steps on eq. 1.
+
+    The step's root mean square length falls geometrically from the mean distance to `last_step`
+    times that. The start that ends lowest is kept.
+    """
+    pairs = Pairs.of(patterns)
+    n = len(pairs.targets)
+    weights = np.triu(pairs.weights)
+    lengths = pairs.targets.sum() / (n * (n - 1)) * np.geomspace(1, last_step, steps)
+    gradient = np.empty((2, weights.shape[1]))
+
+    def descend(points: Floats) -> tuple[float, int]:
+        return _descend(pairs.targets, weights, points, gradient, lengths), steps
+
+    return best_descent(pairs, descend, starts, seed)
+
+
+@kernel
+def _descend(
+    targets: Floats, weights: Floats, points: Floats, gradient: Floats, lengths: Floats
+) -> float:
+    n, width = weights.shape
+    for length in lengths:
+        for j in range(width):
+            gradient[0, j] = gradient[1, j] = 0.0
+        for i in range(n):
+            x, y, gx, gy = points[0, i], points[1, i], 0.0, 0.0
+            for j in later_points(i, width):
+                dx, dy, weight = x - points[0, j], y - points[1, j], weights[i, j]
+                distance = math.sqrt(dx * dx + dy * dy)
+                push = math.copysign(weight / distance, weight * distance - 1)
+                push = push if distance > 0 else 0.0
+                gx, gy = gx + push * dx, gy + push * dy
+                gradient[0, j] -= push * dx
+                gradient[1, j] -= push * dy
+            gradient[0, i] += gx
+            gradient[1, i] += gy
+        squares = 0.0
+        for j in range(width):
+            squares += gradient[0, j] ** 2 + gradient[1, j] ** 2
+        rate = length / math.sqrt(squares / n) if squares > 0 else 0.0
+        for j in range(width):
+            points[0, j] -= rate * gradient[0, j]
+            points[1, j] -= rate * gradient[1, j]
+    return total_misfit(ABSOLUTE, targets, weights, points)

@@ -1,0 +1,35 @@
+"""The eigenvector (principal component) projection."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from annealkit.arrays import Floats, as_patterns
+from annealkit.mapping.pairs import Map, Pairs
+from annealkit.parameters import Seed
+
+
+@dataclass(frozen=True)
+class ProjectedMap(Map):
+    """A linear map."""
+
+    variance_retained: float
+
+
+def principal_components(centred: Floats, count: int) -> Floats:
+    """Project centred rows on their `count` principal axes, padded with zeros if they have fewer."""
+    axes = np.linalg.svd(centred, full_matrices=False)[2][:count]
+    return np.pad(centred @ axes.T, ((0, 0), (0, count - len(axes))))
+
+
+def eigenvector_projection(patterns: Any, *, seed: Seed = None) -> ProjectedMap:
+    """Project the rows of an (n, d) array on the first two eigenvectors of their covariance.
+
+    Nothing is random: `seed` is there because every method takes one.
+    """
+    pairs = Pairs.of(patterns)
+    centred = as_patterns(patterns)
+    embedding = principal_components(centred, 2)
+    retained = float(np.sum(embedding**2) / np.sum(centred**2))
+    return ProjectedMap(embedding, pairs.stress(embedding), retained)

@@ -1,0 +1,79 @@
+"""The pairs of a small problem, laid out for the thesis's methods, and the result they share."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy.spatial.distance import pdist, squareform
+
+from annealkit.arrays import Floats, as_patterns
+from annealkit.compiling import piece
+from annealkit.mapping.stress import ABSOLUTE, Stress, fill_weights, misfit, stress_of_pairs
+
+MOST_PATTERNS = 5_000
+_LANES = 8
+
+
+@piece
+def later_points(i: int, width: int) -> range:
+    """The points after `i`, from the start of a vector. Unsigned, or numba would not vectorise."""
+    return range(np.uint64((i + 1) // _LANES * _LANES), np.uint64(width))
+
+
+@piece
+def total_misfit(kind: int, targets: Floats, upper_weights: Floats, points: Floats) -> float:
+    """A stress before it is normalised. The weights are zero below the diagonal."""
+    total = 0.0
+    for i in range(len(targets)):
+        for j in later_points(i, points.shape[1]):
+            dx, dy = points[0, i] - points[0, j], points[1, i] - points[1, j]
+            total += upper_weights[i, j] * misfit(kind, targets[i, j], np.sqrt(dx * dx + dy * dy))
+    return total
+
+
+@dataclass(frozen=True)
+class Map:
+    """Patterns mapped to the plane."""
+
+    embedding: Floats  # (n, 2)
+    stress: float  # the thesis's eq. 1, whatever the method minimised
+
+
+class Pairs(NamedTuple):
+    """Square matrices whose rows are padded, with weight 0, to a whole number of vectors."""
+
+    targets: Floats  # d*
+    weights: Floats  # 1/d*, which Sammon's stress and eq. 1 share
+
+    @classmethod
+    def of(cls, patterns: Any) -> Self:
+        """Measure the Euclidean distances between the rows of `patterns`."""
+        points = as_patterns(patterns)
+        n = len(points)
+        if n > MOST_PATTERNS:
+            raise ValueError(f"the thesis's methods map at most {MOST_PATTERNS} patterns, not {n}")
+        targets = np.zeros((n, -(-n // _LANES) * _LANES))
+        targets[:, :n] = squareform(pdist(points))
+        # Rows that differ by no more than their own rounding are twins.
+        targets[targets < 8 * np.spacing(np.abs(np.asarray(patterns, float)).max())] = 0
+        if not targets.any():
+            raise ValueError("all patterns are equal, so there is nothing to map")
+        weights = np.empty_like(targets)
+        fill_weights(ABSOLUTE, targets.ravel(), weights.ravel())
+        return cls(targets, weights)
+
+    def stress(self, embedding: Floats, stress: Stress = "absolute") -> float:
+        """Compute the stress of an (n, 2) map from scratch."""
+        targets = squareform(self.targets[:, : len(embedding)], checks=False)
+        return stress_of_pairs(targets, pdist(embedding), stress)
+
+    def random_points(self, generator: np.random.Generator, side: float = 1.0) -> Floats:
+        """Draw points in a square, as one padded row for each coordinate."""
+        n, width = self.targets.shape
+        points = np.zeros((2, width))
+        points[:, :n] = generator.uniform(0, side, (2, n))
+        return points
+
+    def embedding(self, points: Floats) -> Floats:
+        """Turn padded rows of coordinates into an (n, 2) map."""
+        return points[:, : len(self.targets)].T.copy()

@@ -1,0 +1,109 @@
+"""Sammon's (1969) pseudo-Newton descent, the thesis's gradient descent."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from annealkit.arrays import Floats
+from annealkit.compiling import kernel, piece
+from annealkit.mapping.pairs import Pairs, later_points, total_misfit
+from annealkit.mapping.restarts import DescendedMap, best_descent
+from annealkit.mapping.stress import SAMMON
+from annealkit.parameters import Count, Positive, Seed, checked
+
+_MOST_HALVINGS = 30
+_PATIENCE = 10  # iterations over which the tolerance is measured
+
+
+@checked
+def sammon(
+    patterns: Any,
+    *,
+    magic_factor: Positive = 0.3,
+    starts: Count = 20,
+    max_iterations: Count = 1000,
+    tolerance: Positive = 1e-6,
+    seed: Seed = None,
+) -> DescendedMap:
+    """Map the rows of an (n, d) array by y ← y − MF · (∂E/∂y) / |∂²E/∂y²| on Sammon's stress E.
+
+    A step that raises E is halved. A start ends when E falls by less than `tolerance` of itself in
+    ten iterations. The start with the least E is kept, and is scored on the thesis's eq. 1.
+    """
+    pairs = Pairs.of(patterns)
+    weights = np.triu(pairs.weights)
+    work = np.empty((6, weights.shape[1]))
+    history = np.empty(_PATIENCE)
+    settings = (magic_factor, max_iterations, tolerance)
+
+    def descend(points: Floats) -> tuple[float, int]:
+        return _descend(pairs.targets, weights, points, work[:4], work[4:], history, *settings)
+
+    return best_descent(pairs, descend, starts, seed)
+
+
+@piece
+def _derivatives(weights: Floats, points: Floats, out: Floats) -> None:
+    """Write ∂E/∂x, ∂E/∂y, ∂²E/∂x² and ∂²E/∂y², all times −Σd*/2, visiting each pair once."""
+    for row in range(4):
+        for j in range(points.shape[1]):
+            out[row, j] = 0.0
+    for i in range(len(weights)):
+        x, y = points[0, i], points[1, i]
+        gx, gy, hx, hy = 0.0, 0.0, 0.0, 0.0
+        for j in later_points(i, points.shape[1]):
+            dx, dy, weight = x - points[0, j], y - points[1, j], weights[i, j]
+            square = dx * dx + dy * dy
+            counted = (weight > 0) & (square > 0)
+            inverse = 1 / math.sqrt(square) if counted else 0.0
+            pull = inverse - weight if counted else 0.0
+            cube = inverse * inverse * inverse
+            bend_x, bend_y = pull - dx * dx * cube, pull - dy * dy * cube
+            gx, gy, hx, hy = gx + pull * dx, gy + pull * dy, hx + bend_x, hy + bend_y
+            out[0, j] -= pull * dx
+            out[1, j] -= pull * dy
+            out[2, j] += bend_x
+            out[3, j] += bend_y
+        out[0, i] += gx
+        out[1, i] += gy
+        out[2, i] += hx
+        out[3, i] += hy
+
+
+@kernel
+def _descend(
+    targets: Floats,
+    weights: Floats,
+    points: Floats,
+    slopes: Floats,
+    trial: Floats,
+    history: Floats,
+    magic_factor: float,
+    max_iterations: int,
+    tolerance: float,
+) -> tuple[float, int]:
+    stress = total_misfit(SAMMON, targets, weights, points)
+    for iteration in range(max_iterations):
+        if iteration >= _PATIENCE and history[iteration % _PATIENCE] - stress < tolerance * stress:
+            return stress, iteration
+        history[iteration % _PATIENCE] = stress
+        _derivatives(weights, points, slopes)
+        step, tried = magic_factor, math.inf
+        for _ in range(_MOST_HALVINGS + 1):
+            for axis in range(2):
+                for j in range(points.shape[1]):
+                    bend = abs(slopes[2 + axis, j])
+                    shift = step * slopes[axis, j] / bend if bend > 0 else 0.0
+                    trial[axis, j] = points[axis, j] + shift
+            tried = total_misfit(SAMMON, targets, weights, trial)
+            if tried <= stress:
+                break
+            step /= 2
+        if not tried <= stress:
+            return stress, iteration + 1
+        stress = tried
+        for axis in range(2):
+            for j in range(points.shape[1]):
+                points[axis, j] = trial[axis, j]
+    return stress, max_iterations

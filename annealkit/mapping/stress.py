@@ -1,0 +1,64 @@
+"""The three stresses. With d* a pair's dissimilarity and d its distance on the map:
+
+sammon    Σ (d* − d)² / d*  over  Σ d*       (Sammon 1969)
+absolute  Σ |d* − d| / d*   over  √(Σ d*)    (Klein 1987, eq. 1)
+raw       Σ (d* − d)²                        (metric MDS)
+
+Pairs with d* = 0 are left out of a stress that divides by it.
+"""
+
+import math
+from typing import Any, Literal, get_args
+
+import numpy as np
+
+from annealkit.arrays import Floats
+from annealkit.compiling import kernel, piece
+
+Stress = Literal["sammon", "absolute", "raw"]
+STRESSES: tuple[Stress, ...] = get_args(Stress)
+SAMMON, ABSOLUTE, RAW = range(len(STRESSES))
+
+
+@piece
+def pair_weight(kind: int, target: Any) -> Any:
+    """How much a pair of dissimilarity `target` counts."""
+    one = np.float32(1)  # the narrower type, so that the result has the precision of `target`
+    if kind == RAW:
+        return one
+    return one / target if target > 0 else np.float32(0)
+
+
+@piece
+def misfit(kind: int, target: Any, distance: Any) -> Any:
+    """A pair's error, before its weight."""
+    residual = target - distance
+    return abs(residual) if kind == ABSOLUTE else residual * residual
+
+
+def normaliser(kind: int, total_dissimilarity: float) -> float:
+    """What the weighted sum of misfits is divided by."""
+    if kind == RAW or total_dissimilarity == 0:
+        return 1.0
+    return math.sqrt(total_dissimilarity) if kind == ABSOLUTE else total_dissimilarity
+
+
+@kernel
+def fill_weights(kind: int, targets: Floats, weights: Floats) -> None:
+    """Write each pair's weight. Both arrays are flat."""
+    for pair in range(len(targets)):
+        weights[pair] = pair_weight(kind, targets[pair])
+
+
+@kernel
+def _total_misfit(kind: int, targets: Floats, distances: Floats) -> float:
+    total = 0.0
+    for pair in range(len(targets)):
+        total += pair_weight(kind, targets[pair]) * misfit(kind, targets[pair], distances[pair])
+    return total
+
+
+def stress_of_pairs(targets: Floats, distances: Floats, stress: Stress) -> float:
+    """The stress of pairs with dissimilarities `targets` and map `distances`, both flat."""
+    kind = STRESSES.index(stress)
+    return _total_misfit(kind, targets, distances) / normaliser(kind, float(targets.sum()))

@@ -1,0 +1,20 @@
+"""The ranges of parameters, stated once in each signature for callers and configs alike."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar, cast
+
+from pydantic import ConfigDict, Field, validate_call
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Share = Annotated[float, Field(gt=0, lt=1)]
+Count = Annotated[int, Field(ge=1, le=10**12)]
+Seed = Annotated[int, Field(ge=0)] | None
+
+
+def checked(function: F) -> F:
+    """Raise a ValueError that names the parameter when an argument is outside its annotation."""
+    config = ConfigDict(arbitrary_types_allowed=True, defer_build=True)
+    return cast(F, validate_call(config=config)(function))
