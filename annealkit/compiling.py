@@ -6,12 +6,13 @@ reference counting, which would otherwise cost more than a move on a small probl
 
 import inspect
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import overload_method, register_jitable
 
@@ -93,3 +94,22 @@ def _dispatcher(function: Callable[..., Any], variant: str, modules: tuple[str, 
         with suppress(RuntimeError):  # no writable folder: compile in every process
             dispatcher.enable_caching()
     return dispatcher
+
+
+@contextmanager
+def announce_compiling(say: Callable[[str], Any]) -> Iterator[None]:
+    """Call `say` once if anything is compiled, since the wait would otherwise look like a hang."""
+    lines = [
+        "Compiling the inner loops. This takes some seconds, once: the result is kept on disk."
+    ]
+
+    class Announcer(event.Listener):
+        def on_start(self, _: event.Event) -> None:
+            if lines:
+                say(lines.pop())
+
+        def on_end(self, _: event.Event) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Announcer()):
+        yield

@@ -13,8 +13,8 @@ _INSTALLED = {"site-packages", "dist-packages"}
 def source_digest(*modules: str) -> str:
     """Hash the named modules, which are already imported, and the project code that they import.
 
-    Imports are followed into the module's own package and, for a module that is not installed,
-    into the files beside it. Libraries are not followed.
+    Imports are followed into annealkit, into the module's own package and, for a module that is
+    not installed, into the files beside it. Other libraries are not followed.
     """
     sources: dict[str, bytes] = {}
     for name in modules:
@@ -33,7 +33,10 @@ def _collect(name: str, root: Path, sources: dict[str, bytes]) -> None:
     sources[name] = path.read_bytes()
     package = name if path.stem == "__init__" else name.rpartition(".")[0]
     for imported in _imports(sources[name], package):
-        if root.name not in _INSTALLED or imported.split(".")[0] == name.split(".")[0]:
+        top = imported.split(".")[0]
+        if top == __package__:
+            _collect(imported, Path(__file__).parents[1], sources)
+        elif top == name.split(".")[0] or root.name not in _INSTALLED:
             _collect(imported, root, sources)
 
 

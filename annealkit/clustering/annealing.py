@@ -1,4 +1,4 @@
-"""Clustering by simulated annealing, as in Klein (1987, §3.3)."""
+"""Clustering by simulated annealing, as in Klein (1987, §2.2)."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any

@@ -1,4 +1,4 @@
-"""Mapping by simulated annealing, as in Klein (1987, §3.2)."""
+"""Mapping by simulated annealing, as in Klein (1987, §2.2)."""
 
 from dataclasses import dataclass
 from typing import Any

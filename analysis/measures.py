@@ -1,0 +1,129 @@
+"""How well a map keeps known clusters, and how good a partition is (Klein 1987, appendices)."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.spatial.distance import cdist, pdist
+
+Floats = NDArray[np.float64]
+Codes = NDArray[np.intp]
+
+_PAIRS_AT_ONCE = 1_000_000
+
+
+class UndefinedMeasure(ValueError):
+    """The input is valid, but the measure has no value for it."""
+
+
+def alocal(patterns: ArrayLike, mapped: ArrayLike, labels: ArrayLike) -> float:
+    """How much a map changes the clusters' relative spreads; 0 if not at all.
+
+    This is the change in the mean ratio of two clusters' variances, over ordered pairs of
+    clusters. `patterns` and `mapped` have one row for each of `labels`.
+    """
+    codes = _codes(labels)
+    if codes.max() < 1:
+        raise UndefinedMeasure("alocal needs at least two clusters")
+
+    def structure(points: Floats) -> float:
+        # From each cluster's first member, so that a cluster of equal points has exactly no spread.
+        offsets = points - points[np.unique(codes, return_index=True)[1]][codes]
+        squares = np.sum((offsets - _centres(offsets, codes)[codes]) ** 2, axis=1)
+        variances = np.bincount(codes, squares) / np.bincount(codes)
+        return _mean_ratio(variances, "alocal needs every cluster to hold two different points")
+
+    return abs(structure(_points(patterns, codes)) - structure(_points(mapped, codes)))
+
+
+def adist(
+    patterns: ArrayLike, mapped: ArrayLike, labels: ArrayLike, *, squared: bool = False
+) -> float:
+    """How much a map changes the clusters' relative distances; 0 if not at all.
+
+    This is the change in the mean ratio of two distances between cluster means, over ordered
+    pairs of such distances. `squared` uses squared distances, the other reading of the thesis.
+    """
+    codes = _codes(labels)
+    if codes.max() < 2:
+        raise UndefinedMeasure("adist needs at least three clusters")
+
+    def structure(points: Floats) -> float:
+        distances = pdist(_centres(points, codes), "sqeuclidean" if squared else "euclidean")
+        return _mean_ratio(distances, "adist needs every cluster to have a mean of its own")
+
+    return abs(structure(_points(patterns, codes)) - structure(_points(mapped, codes)))
+
+
+def modified_rand(labels_a: ArrayLike, labels_b: ArrayLike) -> float:
+    """Hubert and Arabie's adjusted Rand index: 1 for equal partitions, about 0 by chance."""
+    # scikit-learn's takes longer than the runs that it would score, and holds the GIL meanwhile.
+    a, b = _codes(labels_a), _codes(labels_b)
+    if len(a) != len(b):
+        raise ValueError(f"the two labellings have {len(a)} and {len(b)} labels")
+    in_a, in_b, in_both = (_pairs_together(codes) for codes in (a, b, a * (b.max() + 1) + b))
+    if in_a == in_b == in_both:
+        return 1.0
+    expected = in_a * in_b / (len(a) * (len(a) - 1) / 2)
+    return (in_both - expected) / ((in_a + in_b) / 2 - expected)
+
+
+def modified_gamma(patterns: ArrayLike, labels: ArrayLike) -> float:
+    """The modified Hubert Γ: over all pairs, the correlation of the distance between two patterns
+    with that between the means of their clusters. Memory is linear in the number of patterns.
+    """
+    codes = _codes(labels)
+    points = _points(patterns, codes)
+    centres, n = _centres(points, codes), len(points)
+    count, mean, products = 0, np.zeros(2), np.zeros((2, 2))
+    step = max(_PAIRS_AT_ONCE // n, 1)
+    for start in range(0, n - 1, step):
+        rows = slice(start, start + step)
+        later = np.arange(n)[rows, None] < np.arange(start, n)
+        between_means = cdist(centres[codes[rows]], centres)[:, codes[start:]]
+        pairs = np.stack([cdist(points[rows], points[start:])[later], between_means[later]])
+        # Merge centred moments, block by block.
+        size, block_mean = pairs.shape[1], pairs.mean(axis=1)
+        pairs -= block_mean[:, None]
+        gap = block_mean - mean
+        products += pairs @ pairs.T + np.outer(gap, gap) * count * size / (count + size)
+        count += size
+        mean += gap * size / count
+    if not (products.diagonal() > 1e-24 * count * mean**2).all():
+        raise UndefinedMeasure("Γ needs two clusters with different means, and distances that vary")
+    return float(products[0, 1] / np.sqrt(products.diagonal()).prod())
+
+
+def _codes(labels: ArrayLike) -> Codes:
+    array = np.asarray(labels)
+    if array.ndim != 1 or len(array) == 0:
+        raise ValueError(f"labels must be a non-empty sequence, not of shape {array.shape}")
+    return np.unique(array.astype(str) if array.dtype == object else array, return_inverse=True)[1]
+
+
+def _points(points: ArrayLike, codes: Codes) -> Floats:
+    """Centre and scale, which no measure notices, so that no square is lost to rounding."""
+    array = np.asarray(points, dtype=np.float64)
+    array = array[:, None] if array.ndim == 1 else array
+    if array.ndim != 2 or len(array) != len(codes):
+        raise ValueError(f"{len(codes)} labels do not match points of shape {array.shape}")
+    if not np.isfinite(array).all():
+        raise ValueError("the points hold NaN or infinity")
+    array = array - array.mean(axis=0)
+    return array / (np.abs(array).max() or 1.0)
+
+
+def _centres(points: Floats, codes: Codes) -> Floats:
+    sums = np.stack([np.bincount(codes, column) for column in points.T], axis=1)
+    return sums / np.bincount(codes)[:, None]
+
+
+def _mean_ratio(values: Floats, if_zero: str) -> float:
+    """The mean of values[p] / values[q] over p ≠ q, without forming the pairs."""
+    if not values.all():
+        raise UndefinedMeasure(if_zero)
+    m = len(values)
+    return float((values.sum() * (1 / values).sum() - m) / (m * (m - 1)))
+
+
+def _pairs_together(codes: Codes) -> int:
+    sizes = np.unique(codes, return_counts=True)[1]
+    return int(sizes @ (sizes - 1)) // 2

@@ -1,0 +1,85 @@
+"""A result folder, which is all that analysis reads."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import yaml
+
+from analysis.design import Design, Level, Method
+from analysis.escaping import inert_cell
+from analysis.manifest import CONFIG, DRAWN, RUNS, read_manifest
+from analysis.vocabulary import MEASURES, level_text
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """One experiment's runs, with the design that made them."""
+
+    design: Design
+    thesis: Design | None  # the same experiment with the thesis's settings, if it has any
+    runs: pd.DataFrame  # the successful ones, indexed by their row in runs.csv, from 1
+    failed: pd.DataFrame
+    drawn: dict[str, Any]
+    manifest: dict[str, Any]
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        manifest = read_manifest(folder)
+        design = Design.model_validate(yaml.safe_load((folder / CONFIG).read_bytes()))
+        thesis = Design.model_validate(manifest["thesis"]) if manifest["thesis"] else None
+        runs = pd.read_csv(
+            folder / RUNS,
+            dtype=dict.fromkeys([*design.factors, "method", "status", "stop_reason", "error"], str),
+            keep_default_na=False,
+            na_values=[""],
+            float_precision="round_trip",
+        )
+        runs.index += 1
+        for name, levels in design.factors.items():
+            runs[name] = runs[name].map({inert_cell(level_text(level)): level for level in levels})
+        ok = runs["status"] == "ok"
+        with np.load(folder / DRAWN) as drawn:
+            return cls(design, thesis, runs[ok], runs[~ok], dict(drawn), manifest)
+
+    def select(self, method: str, levels: Mapping[str, Level]) -> pd.DataFrame:
+        """A method's runs at these levels. A run that a factor does not touch is at all of them."""
+        wanted = self.runs["method"] == method
+        for name, level in levels.items():
+            wanted &= (self.runs[name] == level) | self.runs[name].isna()
+        return self.runs[wanted]
+
+    def details(self, row: int) -> dict[str, Any]:
+        """The patterns, the map or labels, and the trace of a run that is drawn."""
+        prefix = f"{row}_"
+        return {k.removeprefix(prefix): v for k, v in self.drawn.items() if k.startswith(prefix)}
+
+    def shown_methods(self, names: list[str] | None = None) -> list[Method]:
+        """The named methods, or all but the alternative readings."""
+        methods = self.design.methods.values()
+        return [m for m in methods if (m.name in names if names else m.reading_of is None)]
+
+    def as_in_thesis(self, method: str) -> bool:
+        """Whether this method and the data have the thesis's settings, whatever the levels."""
+
+        def settings(design: Design) -> Any:
+            found = design.method(method)
+            call = found and (found.target, found.parameters)
+            return design.data, design.fixed_data, set(design.factors), call
+
+        return self.thesis is not None and settings(self.design) == settings(self.thesis)
+
+
+def floored(runs: pd.DataFrame, measure: str) -> pd.Series:
+    """A measure's values, with the floor that comparisons, logs and plots give it."""
+    floor = MEASURES[measure].floor
+    return runs[measure].clip(lower=floor) if floor else runs[measure]
+
+
+def comparable(runs: pd.DataFrame, measure: str) -> pd.Series:
+    """A measure's values on the scale where they are compared: logs, if that is by ratio."""
+    values = floored(runs, measure)
+    return np.log(values) if MEASURES[measure].by_ratio else values

@@ -1,0 +1,7 @@
+# What every experiment starts from. Any value here or below can be overridden on the command line.
+defaults:
+  - _self_
+  - experiment: ???
+
+seed: 0
+studies: 1

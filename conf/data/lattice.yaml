@@ -1,0 +1,3 @@
+# Cubic grids with edge `spread`, each turned at random
+_target_: experiments.generators.lattice
+side: 3

@@ -1,0 +1,2 @@
+# No clusters: uniform in the unit hypercube
+_target_: experiments.generators.uniform

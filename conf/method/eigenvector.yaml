@@ -1,0 +1,2 @@
+_target_: annealkit.mapping.eigenvector.eigenvector_projection
+label: Eigenvector

@@ -1,0 +1,3 @@
+_target_: annealkit.clustering.forgy.forgy
+label: Forgy
+starts: 100
