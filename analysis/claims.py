@@ -11,6 +11,7 @@ from typing import Literal
 
 from analysis.contrasts import Term
 from analysis.design import Level, Levels
+from analysis.vocabulary import symbol
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Comparison:
     test: Literal["above", "nonzero", "within"] = "above"
     bound: float = 0.0  # what the effect must be above, or within
     beside: bool = False  # shown, but no part of the verdict
+    part: str = ""  # its short name, where a claim's parts fare differently
 
     @property
     def experiment(self) -> str:
@@ -97,7 +99,7 @@ def _stress() -> Iterator[Comparison]:
     yield from _against_sammon("M2 M3 M4", "stress")
     label = "stress, descent on eq. 1 ÷ annealing"
     for fair in _versus("M2 M3 M4", label, "stress", _DESCENT, _ANNEALING):
-        yield replace(fair, beside=True)
+        yield replace(fair, beside=True, part="against descent on the same stress")
 
 
 def _scaling() -> Iterator[Comparison]:
@@ -124,7 +126,7 @@ def _true_k() -> Iterator[Comparison]:
 
 def _extremes(label: str, measure: str, factor: str, high: str, low: str) -> Comparison:
     a, b = (_ANY_ANNEALING.at(**{factor: level}) for level in (high, low))
-    return _versus("C2", label, measure, a, b)[0]
+    return replace(_versus("C2", label, measure, a, b)[0], part=symbol(factor))
 
 
 def _stopping() -> Iterator[Comparison]:
@@ -168,7 +170,7 @@ def _claims() -> Iterator[Claim]:
         "abstract",
         "On large, tight gaussian clusters annealing optimises better and keeps structure better",
         [
-            at_levels(_against_sammon("M3", measure)[0], spread=0.01)
+            replace(at_levels(_against_sammon("M3", measure)[0], spread=0.01), part=measure)
             for measure in ("stress", "alocal", "adist")
         ],
     )
@@ -228,7 +230,11 @@ def _claims() -> Iterator[Claim]:
         "Annealing clusters far more slowly than Forgy's method",
         [
             *_versus("C1", "CPU, annealing ÷ Forgy", "cpu_seconds", _ANY_ANNEALING, _FORGY),
-            replace(_slow_cells("CPU, slow annealing ÷ Forgy", "cpu_seconds"), beside=True),
+            replace(
+                _slow_cells("CPU, slow annealing ÷ Forgy", "cpu_seconds"),
+                beside=True,
+                part="when slow",
+            ),
         ],
     )
 

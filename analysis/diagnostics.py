@@ -1,6 +1,7 @@
 """Interaction and residual plots, which show whether the thesis's F tests can be trusted."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -45,7 +46,7 @@ def _draw(results: Results, rows: list[tuple[pd.DataFrame, str, str]]) -> Figure
         means.set_title(shorten(label, 60))
         fitted = runs.groupby(factors)[measure].transform("mean")
         residuals = (runs[measure] - fitted).to_numpy()
-        dots = {"ls": "", "ms": 3, "mew": 0, "rasterized": len(runs) > MANY_POINTS} | look(0)
+        dots: dict[str, Any] = dict(look(0), ls="", ms=3, mew=0, rasterized=len(runs) > MANY_POINTS)
         spread.axhline(0, color=COLOURS[-1], lw=0.8)
         spread.plot(fitted, residuals, **dots)
         spread.set(xlabel="cell mean", ylabel="residual")

@@ -1,6 +1,7 @@
 """The forest plot of the claims' effects."""
 
 from functools import partial
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -56,7 +57,7 @@ def _draw_rows(axes: Axes, rows: pd.DataFrame) -> None:
         axes.plot([row.low, row.high], [y, y], color=colour, lw=1.4)
         face = "white" if row.beside else colour
         axes.plot(row.effect, y, marker, color=colour, mfc=face, ms=4.5, mew=0.8 * row.beside)
-        text = {"transform": margin, "va": "center", "fontsize": 7.5}
+        text: dict[str, Any] = {"transform": margin, "va": "center", "fontsize": 7.5}
         if row.claim != previous:
             axes.text(-1.19, y, row.claim, weight="bold", **text)
             axes.axhline(y - 0.5, xmin=-1.19, color="#DDDDDD", lw=0.6, clip_on=False)

@@ -126,7 +126,13 @@ def scatter_groups(axes: Axes, points: Any, groups: Any = None, *, size: float =
     """Draw points at equal aspect, styled by their groups 0, 1, …. Return a handle for each."""
     groups = np.zeros(len(points), int) if groups is None else groups
     size = max(size * min(1, (200 / len(points)) ** 0.3), 0.7)
-    style = {"ls": "", "ms": size, "mew": 0, "alpha": 0.85, "rasterized": len(points) > MANY_POINTS}
+    style: dict[str, Any] = {
+        "ls": "",
+        "ms": size,
+        "mew": 0,
+        "alpha": 0.85,
+        "rasterized": len(points) > MANY_POINTS,
+    }
     looks = groups % (len(COLOURS) * len(MARKERS))
     axes.set_aspect("equal", adjustable="datalim")
     axes.locator_params(nbins=4)

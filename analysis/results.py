@@ -36,7 +36,6 @@ class Results:
             dtype=dict.fromkeys([*design.factors, "method", "status", "stop_reason", "error"], str),
             keep_default_na=False,
             na_values=[""],
-            float_precision="round_trip",
         )
         runs.index += 1
         for name, levels in design.factors.items():

@@ -22,7 +22,9 @@ def runs_figure(results: Results, spec: FigureSpec) -> Drawing | None:
     design, measure = results.design, MEASURES[spec.measure]
     caption = f"{design.name}: {spec.title or f'{measure.label} of every run'}"
     caption += " of the first study" if design.studies > 1 else ""
-    caption += ". Within a row, replications run from top to bottom."
+    caption += (
+        ". Each panel has its own scale, and in a row the replications run from top to bottom."
+    )
     if (results.runs[spec.measure] < measure.floor).any():
         caption += f" Values below {measure.floor:g} are drawn there."
     if len(design.factors[column_factor(design)]) > _MOST_PANELS:

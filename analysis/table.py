@@ -10,7 +10,7 @@ import pandas as pd
 from analysis.escaping import inert_cell, latex_text, markdown_text
 
 _ROWS_ON_A_PAGE = 36
-_CHARACTERS_IN_A_LINE = 95
+_CHARACTERS_IN_A_LINE = 92
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,8 @@ def _latex_columns(shown: pd.DataFrame) -> tuple[str, str]:
     if line <= _CHARACTERS_IN_A_LINE:
         return "l" * len(widths), r"\scriptsize"
     # A column gets its longest word, and a share of what is left in proportion to its need.
-    words = [max(map(len, " ".join([name, *shown[name]]).split())) + 2 for name in shown]
+    longest = [max(map(len, " ".join([name, *shown[name]]).split())) for name in shown]
+    words = [max(length, 4.5) + 3 for length in longest]
     needs = [max(width + 2 - word, 0) for width, word in zip(widths, words, strict=True)]
     spare = max(_CHARACTERS_IN_A_LINE - sum(words), 0) / max(sum(needs), 1)
     sizes = [word + need * spare for word, need in zip(words, needs, strict=True)]

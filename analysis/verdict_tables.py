@@ -34,20 +34,22 @@ def verdict_tables(verdicts: Verdicts) -> list[Table]:
 def _claims(verdicts: Verdicts) -> Table:
     claims = verdicts.claims
 
-    def changes(claim: Any) -> str:
+    def but(claim: Any) -> str:
         changed = [name for name in READINGS if claim[name] not in ("", claim["detail"])]
-        return ". ".join(f"With {name}: {claim[name]}" for name in changed)
+        caveats = [f"Changes with {name}: {claim[name]}" for name in changed]
+        differs = not claim["beside"].endswith(f": {claim['detail']}")
+        return ". ".join(filter(None, [claim["beside"] * differs, *caveats]))
 
     shown = pd.DataFrame(
         {
             "Claim": claims["claim"],
             "The thesis says": claims["text"] + " (" + claims["where"] + ")",
             "Verdict": claims["detail"] + claims["complete"].map({True: "", False: " (in part)"}),
-            "Changes with a reading": claims.apply(changes, axis=1),
+            "But": claims.apply(but, axis=1),
         }
     )
-    if not shown["Changes with a reading"].any():
-        del shown["Changes with a reading"]
+    if not shown["But"].any():
+        del shown["But"]
     notes = [CALIBRATION]
     if not claims["complete"].all():
         notes.append("In part: the claim also covers experiments or levels that were not run here.")

@@ -59,7 +59,8 @@ def judge(study: Study) -> Verdicts | None:
     main = _with_verdicts(rows)
     claims = pd.DataFrame(
         {"claim": claim.id, "text": claim.text, "where": claim.where}
-        | _summary(found)
+        | _summary(found[~found["beside"]])
+        | {"beside": _beside(found[found["beside"]])}
         | {"complete": len(found) == len(claim.comparisons)}
         for claim in CLAIMS
         if not (found := main[main["claim"] == claim.id]).empty
@@ -79,7 +80,9 @@ def judge(study: Study) -> Verdicts | None:
         others.append(judged.assign(reading=reading, changed=flags).loc[list(changed)])
         touched = set(judged.loc[list(changed), "claim"])
         claims[reading] = [
-            _summary(judged[judged["claim"] == claim])["detail"] if claim in touched else ""
+            _summary(judged[(judged["claim"] == claim) & ~judged["beside"]])["detail"]
+            if claim in touched
+            else ""
             for claim in claims["claim"]
         ]
     by_spread = [row for i in rows for row in _by_spread(*parts[i], study)]
@@ -94,7 +97,6 @@ def combined(verdicts: pd.Series) -> str:
 
 def _summary(rows: pd.DataFrame) -> dict[str, str]:
     """A claim's verdict, and in `detail` the same by experiment or by part where those differ."""
-    rows = rows[~rows["beside"]]
     if rows.empty:
         return {"verdict": NO_VERDICT, "detail": NO_VERDICT}
     verdict = detail = combined(rows["verdict"])
@@ -103,15 +105,20 @@ def _summary(rows: pd.DataFrame) -> dict[str, str]:
             parts = rows.groupby("experiment", sort=False)["verdict"].agg(combined)
             words = "in"
         else:
-            parts, words = rows.set_index("measure")["verdict"], "for"
+            parts, words = rows.set_index("part")["verdict"], "for"
         groups = parts.index.groupby(parts)
-        if parts.index.is_unique:
+        if parts.index.is_unique and all(parts.index):
             names = {key: ", ".join(groups[key]) for key in groups}
         else:
             names = {key: f"{len(groups[key])} of {len(parts)} parts" for key in groups}
         order = (HOLDS, REVERSED, UNCLEAR, NO_VERDICT)
         detail = "; ".join(f"{key} {words} {names[key]}" for key in order if key in names)
     return {"verdict": verdict, "detail": detail}
+
+
+def _beside(rows: pd.DataFrame) -> str:
+    detail = _summary(rows)["detail"]
+    return "" if detail == NO_VERDICT else f"{rows['part'].iloc[0].capitalize()}: {detail}"
 
 
 def _row(claim: str, part: Comparison, study: Study) -> dict[str, Any] | None:
@@ -130,7 +137,7 @@ def _row(claim: str, part: Comparison, study: Study) -> dict[str, Any] | None:
         | {"low": shown(low), "high": shown(high), "test": part.test, "bound": shown(part.bound)}
         | {"datasets": found.datasets, "share_won": _share_won(found), "beside": part.beside}
         | {"support": (support := _support(part, found.effect)), "p": found.p_value(support)}
-        | {"work": work}
+        | {"work": work, "part": part.part}
     )
 
 

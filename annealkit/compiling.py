@@ -26,8 +26,9 @@ _OPTIONS: dict[str, Any] = {
     "fastmath": {"reassoc", "contract", "arcp", "nsz", "afn"},
     "error_model": "numpy",
     "_nrt": False,
+    "no_cfunc_wrapper": True,
 }
-_INLINED = _OPTIONS | {"forceinline": True, "no_cfunc_wrapper": True}
+_INLINED = _OPTIONS | {"forceinline": True}
 _methods: dict[str, dict[type, Callable[..., Any]]] = {}
 
 
@@ -66,7 +67,8 @@ def _declare(name: str, signature: inspect.Signature) -> None:
         return by_class.get(self.instance_class)
 
     select.__signature__ = signature  # type: ignore[attr-defined]
-    overload_method(numba.types.BaseNamedTuple, name, jit_options=_INLINED, strict=False)(select)
+    options: dict[str, Any] = {"jit_options": _INLINED, "strict": False}
+    overload_method(numba.types.BaseNamedTuple, name, **options)(select)
 
 
 def _classes(parts: tuple[Any, ...]) -> Iterator[type]:
@@ -89,7 +91,7 @@ def _dispatcher(function: Callable[..., Any], variant: str, modules: tuple[str, 
     copy = FunctionType(function.__code__, function.__globals__, None, function.__defaults__)
     copy.__doc__ = function.__doc__
     copy.__qualname__ = f"{function.__name__}_{variant}_{source_digest(*modules) if ours else ''}"
-    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(copy)
+    dispatcher = numba.njit(nogil=True, **_OPTIONS)(copy)
     if ours:
         with suppress(RuntimeError):  # no writable folder: compile in every process
             dispatcher.enable_caching()

@@ -57,10 +57,14 @@ def run(words: Sequence[str]) -> int:
     return status
 
 
-def main() -> None:
-    # Runs are the unit of parallel work, and each is timed on its own thread.
+def use_one_thread_each() -> None:
+    """Call before NumPy loads: runs are the unit of parallel work, each timed on its own thread."""
     for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(name, "1")
+
+
+def main() -> None:
+    use_one_thread_each()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     sys.exit(run(sys.argv[1:]))

@@ -98,6 +98,7 @@ def execute(task: Task) -> Outcome:
             )
         if output.dtype.kind == "f" and not np.isfinite(output).all():
             raise ValueError("the method returned NaN or infinity")
+        details: dict[str, Any]
         if output.ndim == 2:
             details = {"embedding": output.astype(np.float64)}
             record |= _score_map(data, details["embedding"])

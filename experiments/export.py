@@ -62,8 +62,9 @@ def export_study(parts: Sequence[Exported], folder: Path, about: dict[str, Any])
             with folders.staging(part.folder):
                 folders.copy_results(part.folder, work / name)
         digests = "".join(chapter.results.manifest["runs_digest"] for chapter in chapters)
-        manifest = {"annealkit_format": FORMAT_VERSION, "seed": chapters[0].results.design.seed}
-        manifest |= about | {"parts": names, "runs_digest": _digest(digests.encode())}
+        seed = chapters[0].results.design.seed
+        manifest = {"annealkit_format": FORMAT_VERSION, "seed": seed} | about
+        manifest |= {"parts": names, "runs_digest": _digest(digests.encode())}
         return _finish_study(work, folder, manifest, chapters)
 
 
@@ -108,7 +109,8 @@ def _finish_study(
 def _write_runs(plan: Plan, store: Store, failures: Mapping[bytes, Outcome], work: Path) -> str:
     """Write runs.csv and the drawn runs' arrays, a row at a time. Return a digest of the keys."""
     columns = [*COLUMNS[:4], *plan.design.factors, *COLUMNS[4:-1], *MEASURES, COLUMNS[-1]]
-    keys, drawn = hashlib.sha256(), {}
+    keys = hashlib.sha256()
+    drawn: dict[str, Any] = {}
     with (work / RUNS).open("w", newline="", encoding="utf-8") as file, store.reading():
         writer = csv.DictWriter(file, columns, lineterminator="\n")
         writer.writeheader()

@@ -4,11 +4,14 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
+import cloudpickle
 from joblib import Parallel, delayed
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
+from experiments.errors import RequestError
 from experiments.execution import Outcome, Task, execute
 from experiments.planning import Cell, Plan
 from experiments.store import Store
@@ -23,7 +26,12 @@ class _Batch:
 
     cell: int
     keys: list[bytes]
-    tasks: list[Task]
+    tasks: list[Task] | bytes
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        # Packed for the journey, so that only the worker needs what the tasks import.
+        packed = self.tasks if isinstance(self.tasks, bytes) else cloudpickle.dumps(self.tasks)
+        return _Batch, (self.cell, self.keys, packed)
 
 
 def run_missing(
@@ -50,7 +58,7 @@ def run_missing(
     with Progress(*columns, console=console, transient=True) as progress:
         bar, done, expected = progress.add_task("", total=None), 0, 0.0
         jobs = (delayed(_work)(batch) for batch in _batches(queues, seconds))
-        for cell, finished, elapsed in parallel(jobs):
+        for cell, finished, elapsed in _finished(parallel, jobs):
             store.add((key, outcome) for key, outcome in finished if outcome.ok)
             failures |= {key: outcome for key, outcome in finished if not outcome.ok}
             if cell not in seconds:
@@ -65,6 +73,14 @@ def run_missing(
                 total=expected * len(queues) / len(seconds),
             )
     return failures
+
+
+def _finished(parallel: Parallel, jobs: Iterator[Any]) -> Iterator[Any]:
+    try:
+        yield from parallel(jobs)
+    except Exception as error:  # not a run's own failure, which is an outcome
+        cause = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"
+        raise RequestError(f"the workers stopped ({cause}). Finished runs are stored") from None
 
 
 def _batches(
@@ -91,7 +107,8 @@ def _batches(
 
 
 def _work(batch: _Batch) -> tuple[int, list[tuple[bytes, Outcome]], float]:
-    outcomes = [execute(task) for task in batch.tasks]
+    tasks = cloudpickle.loads(batch.tasks) if isinstance(batch.tasks, bytes) else batch.tasks
+    outcomes = [execute(task) for task in tasks]
     overhead = 5e-4  # making and scoring a small data set
     elapsed = sum(outcome.record.get("cpu_seconds", 0) + overhead for outcome in outcomes)
     return batch.cell, list(zip(batch.keys, outcomes, strict=True)), elapsed

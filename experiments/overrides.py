@@ -62,7 +62,8 @@ def _choices(word: str, multirun: bool) -> list[Override]:
         return [Override(key.lstrip("+"), str(Path(value).expanduser()))]
     try:
         parsed = OverridesParser.create().parse_override(word)
-        key, prefix = parsed.get_key_element(), word[: len(word) - len(word.lstrip("+~"))]
+        key = parsed.get_key_element().lstrip("+~")
+        prefix = word[: len(word) - len(word.lstrip("+~"))]
         if not parsed.is_sweep_override():
             value = parsed.get_value_element_as_str() if "=" in word else ""
             return [Override(key, value, prefix)]

@@ -61,7 +61,7 @@ def anneal(
     the same code runs uncompiled, for parts that numba cannot compile.
     """
     parts: Any = (move, chain, schedule)
-    advance = _advance if plain_python else specialised(_advance, *parts)
+    advance: Any = _advance if plain_python else specialised(_advance, *parts)
     rows = np.empty((_ROWS_BETWEEN_PAUSES, len(_TRACED)))
 
     def preliminary() -> ChainSummary:

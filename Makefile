@@ -1,0 +1,48 @@
+PYTHON ?= python3
+ARGS ?=
+BIN := .venv/bin
+REPLICATE := $(BIN)/annealkit-replicate
+
+.DEFAULT_GOAL := help
+.PHONY: help setup replicate verdicts reference test lint bench
+.PRECIOUS: .venv/with-%
+
+help: ## List these targets. Each sets itself up; ARGS="key=value" passes settings on
+	@sed -n 's/^\([a-z%-]*\):.*## \(.*\)/\1|\2/p' Makefile | sed 's/%/M3/' | \
+		awk -F'|' '{printf "make %-14s %s\n", $$1, $$2}'
+
+setup: .venv/installed ## Install the package and its commands into .venv
+
+replicate-%: .venv/installed ## Run one experiment (M1-M4, C1, C2) into results/
+	@$(REPLICATE) experiment=$* $(ARGS)
+
+replicate: replicate-all ## Run the thesis's six experiments, with one report
+
+verdicts: .venv/installed ## Repeat the whole study 40 times and judge its claims
+	@$(REPLICATE) experiment=all $(if $(filter studies=%,$(ARGS)),,studies=40) $(ARGS)
+
+reference: .venv/installed ## Refresh the committed results/reference/
+	@$(BIN)/python -m experiments.reference
+
+test: .venv/with-test ## Run the tests
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/with-lint ## Run ruff, mypy and import-linter
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/with-bench ## Measure every speed target beside its peers (ARGS=--help for parts)
+	$(BIN)/python -m benchmarks $(ARGS)
+
+.venv/installed: pyproject.toml pins.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("annealkit needs Python 3.11 or later: make PYTHON=python3.11")'
+	@echo "Installing into .venv. This takes a minute or two, once."
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/python -m pip install --quiet --constraint pins.txt --editable .
+	@touch $@
+
+.venv/with-%: .venv/installed
+	@$(BIN)/python -m pip install --quiet --constraint pins.txt --editable '.[$*]'
+	@touch $@

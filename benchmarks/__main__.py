@@ -1,0 +1,31 @@
+"""Run the benchmarks: python -m benchmarks [PART ...]."""
+
+import argparse
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from experiments.command import use_one_thread_each
+
+PARTS = ("loops", "study")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("make bench ARGS=", description="Measure the speed targets.")
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)} (default: all)")
+    parser.add_argument("--data", type=Path, help="a folder of further data sets, as CSV files")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(PARTS):
+        parser.error(f"there is no part {unknown.pop()}")
+    use_one_thread_each()
+
+    from benchmarks.scorecard import Scorecard
+
+    card = Scorecard(arguments.data)
+    for part in arguments.parts or PARTS:
+        import_module(f"benchmarks.{part}").measure(card)
+    sys.exit(card.finish())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,48 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import settings
+
+from experiments.command import run
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture
+def replicate(tmp_path, monkeypatch, capsys):
+    """Call annealkit-replicate in this process, in an empty folder. Returns (status, out, err)."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*words):
+        status = run(words)
+        return status, *capsys.readouterr()
+
+    return call
+
+
+@pytest.fixture
+def no_drawing(monkeypatch):
+    """Write empty figures, for tests of the harness that would spend all their time drawing."""
+
+    def save(_, paths):
+        for path in paths:
+            path.parent.mkdir(exist_ok=True)
+            path.touch()
+
+    monkeypatch.setattr("analysis.plotting.save", save)
+
+
+@pytest.fixture
+def runs_of():
+    """Read a folder's runs without their times, the one column that may differ between reruns."""
+    return lambda folder: pd.read_csv(Path(folder, "runs.csv")).drop(columns="cpu_seconds")
+
+
+@pytest.fixture(scope="session")
+def study(tmp_path_factory):
+    """The whole study at the thesis's settings, run once."""
+    out = tmp_path_factory.mktemp("study")
+    assert run(["experiment=all", f"out={out}"]) == 0
+    return out
