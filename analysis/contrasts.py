@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 from scipy import stats
 
@@ -44,9 +45,9 @@ class Term:
             return pd.DataFrame()
         if len(each) == 1:
             return each[0]
-        runs = pd.concat(each)
-        stress = comparable(runs, "stress").groupby([runs["dataset"], runs["method"]]).mean()
-        return runs[runs["method"] == runs["dataset"].map(stress.unstack().idxmin(axis=1))]
+        best = pd.concat([_by_dataset(runs, "stress") for runs in each], axis=1, ignore_index=True)
+        best = best.idxmin(axis=1)
+        return pd.concat(runs[runs["dataset"].map(best) == i] for i, runs in enumerate(each))
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ def estimate(terms: Sequence[Term], measure: str, study: Mapping[str, Results]) 
             return None
         rows = (term.experiment, runs.index.to_numpy().tobytes())
         signs[rows] = signs.get(rows, 0) + term.sign
-        values = term.sign * comparable(runs, measure).groupby(runs["dataset"]).mean()
+        values = term.sign * _by_dataset(runs, measure)
         for index, sample in enumerate(samples):
             if sample.index.isin(values.index).any():
                 samples[index] = (sample + values).dropna()
@@ -107,3 +108,8 @@ def estimate(terms: Sequence[Term], measure: str, study: Mapping[str, Results]) 
         sum(map(len, samples)),
         samples[0] if len(samples) == 1 else None,
     )
+
+
+def _by_dataset(runs: pd.DataFrame, measure: str) -> pd.Series:
+    datasets, codes = np.unique(runs["dataset"].to_numpy(), return_inverse=True)
+    return pd.Series(np.bincount(codes, comparable(runs, measure)) / np.bincount(codes), datasets)

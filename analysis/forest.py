@@ -22,7 +22,7 @@ _LOOKS = {
 def forest_plot(verdicts: Verdicts) -> Drawing:
     caption = (
         "Each comparison's effect, with its unadjusted 95% interval. Right of the line favours the "
-        "claim. Grey ticks mark a margin that the claim allows, and hollow marks stand beside a "
+        "claim, unless grey ticks mark a margin that it must stay within. Hollow marks stand beside a "
         "claim without being part of it."
     )
     return Drawing("forest", caption, partial(_draw, verdicts.comparisons))

@@ -1,7 +1,7 @@
 """A result folder, which is all that analysis reads."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -25,6 +25,7 @@ class Results:
     failed: pd.DataFrame
     drawn: dict[str, Any]
     manifest: dict[str, Any]
+    _selections: dict[Any, Any] = field(default_factory=dict, init=False)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -46,10 +47,14 @@ class Results:
 
     def select(self, method: str, levels: Mapping[str, Level]) -> pd.DataFrame:
         """A method's runs at these levels. A run that a factor does not touch is at all of them."""
-        wanted = self.runs["method"] == method
-        for name, level in levels.items():
-            wanted &= (self.runs[name] == level) | self.runs[name].isna()
-        return self.runs[wanted]
+        key = (method, *sorted(levels.items()))
+        if key not in self._selections:
+            wanted = self.runs["method"].to_numpy() == method
+            for name, level in levels.items():
+                column = self.runs[name].to_numpy()
+                wanted &= (column == level) | pd.isna(column)
+            self._selections[key] = np.flatnonzero(wanted)
+        return self.runs.take(self._selections[key])
 
     def details(self, row: int) -> dict[str, Any]:
         """The patterns, the map or labels, and the trace of a run that is drawn."""
@@ -75,7 +80,7 @@ class Results:
 def floored(runs: pd.DataFrame, measure: str) -> pd.Series:
     """A measure's values, with the floor that comparisons, logs and plots give it."""
     floor = MEASURES[measure].floor
-    return runs[measure].clip(lower=floor) if floor else runs[measure]
+    return np.maximum(runs[measure], floor) if floor else runs[measure]
 
 
 def comparable(runs: pd.DataFrame, measure: str) -> pd.Series:

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.table import Table, interval, number, percent
-from analysis.verdicts import LEAST_DATASETS, NO_VERDICT, READINGS, Verdicts
+from analysis.verdicts import HOLDS, LEAST_DATASETS, NO_VERDICT, READINGS, REVERSED, Verdicts
 
 CALIBRATION = (
     "The readings of the thesis were chosen by looking at its tables, so agreement with those "
@@ -58,7 +58,14 @@ def _claims(verdicts: Verdicts) -> Table:
             f"A comparison on fewer than {LEAST_DATASETS} data sets gets no verdict. "
             "Run make verdicts, or add studies=40."
         )
-    return Table("verdicts", "Which of the thesis's claims hold", claims, shown, tuple(notes))
+    words = {
+        REVERSED: "reversed in whole or in part",
+        NO_VERDICT: "without a verdict",
+        HOLDS: "upheld",
+    }
+    counts = claims["verdict"].value_counts()
+    tally = ", ".join(f"{count} {words.get(name, name)}" for name, count in counts.items())
+    return Table("verdicts", f"The thesis's claims: {tally}", claims, shown, tuple(notes))
 
 
 def _evidence(rows: pd.DataFrame) -> Table:

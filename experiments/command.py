@@ -24,6 +24,7 @@ Where to run (these change no result):
 Finished runs are stored, so the same command resumes after an interruption.
 """
 
+import gc
 import os
 import sqlite3
 import sys
@@ -67,4 +68,9 @@ def main() -> None:
     use_one_thread_each()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    sys.exit(run(sys.argv[1:]))
+    # The libraries' millions of objects live to the end, so the collector's passes over them, on
+    # import and at exit, would only add a second or two.
+    gc.set_threshold(100_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)

@@ -1,7 +1,10 @@
 """A request from start to end: plan, run what is missing, export, and print."""
 
-from collections.abc import Sequence
-from contextlib import closing
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -11,6 +14,8 @@ from experiments.options import Options
 
 if TYPE_CHECKING:
     from experiments.export import Exported
+
+_SECONDS_BEFORE_LOADING = 2  # by then the runs have done their own imports
 
 # Each step imports what it needs when it is reached, so that a wrong config is refused at once.
 
@@ -46,7 +51,11 @@ def _run(
     about = provenance(words)
     own_folders = [folder for job in request.jobs for folder in job.source.folders]
     with closing(Store(options.out)) as store:
-        with announce_compiling(log.print), open_backend(options, own_folders) as parallel:
+        with (
+            announce_compiling(log.print),
+            open_backend(options, own_folders) as parallel,
+            _analysis_loading(options.workers > 1),
+        ):
             failures = run_missing([job.plan for job in request.jobs], store, parallel, log)
 
         from experiments.export import export_experiment, export_study
@@ -70,6 +79,22 @@ def _run(
         if each.set_aside:
             log.print(f"{each.folder} held other runs, which are kept in {each.set_aside}.")
     return int(sum(print_failures(log, each) for each in exported.values()) > 0)
+
+
+@contextmanager
+def _analysis_loading(meanwhile: bool) -> Iterator[None]:
+    """Import the analysis while the runs go on; afterwards, all cores but one would wait for it."""
+    loader = threading.Timer(_SECONDS_BEFORE_LOADING, import_module, ["experiments.export"])
+    loader.daemon = True
+    interval = sys.getswitchinterval()
+    if meanwhile:
+        sys.setswitchinterval(2e-4)  # or each run would queue behind the import for the GIL
+        loader.start()
+    try:
+        yield
+    finally:
+        loader.cancel()
+        sys.setswitchinterval(interval)
 
 
 def _rebuild(options: Options, out: Console) -> int:
