@@ -25,7 +25,7 @@ reference: .venv/installed ## Refresh the committed results/reference/
 	@$(BIN)/python -m experiments.reference
 
 test: .venv/with-test ## Run the tests
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 lint: .venv/with-lint ## Run ruff, mypy and import-linter
 	$(BIN)/ruff check .

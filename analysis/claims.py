@@ -28,7 +28,7 @@ class Comparison:
 
     @property
     def experiment(self) -> str:
-        return "/".join(dict.fromkeys(term.experiment for term in self.terms))
+        return ", ".join(dict.fromkeys(term.experiment for term in self.terms))
 
 
 @dataclass(frozen=True)

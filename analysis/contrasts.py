@@ -41,7 +41,7 @@ class Term:
         if self.in_cells_of and (other := results.design.method(self.in_cells_of)):
             for name, kept in other.only.items():
                 each = [runs[runs[name].isin(kept)] for runs in each]
-        if any(runs.empty for runs in each):
+        if not (each := [runs for runs in each if not runs.empty]):
             return pd.DataFrame()
         if len(each) == 1:
             return each[0]
@@ -57,7 +57,7 @@ class Estimate:
     effect: float
     error: float
     df: float
-    datasets: int
+    groups: tuple[int, ...]  # how many data sets each independent group has
     differences: pd.Series | None  # by data set, if all terms share them
 
     @property
@@ -105,7 +105,7 @@ def estimate(terms: Sequence[Term], measure: str, study: Mapping[str, Results]) 
         sum(sample.mean() for sample in samples),
         math.sqrt(total),
         df,
-        sum(map(len, samples)),
+        tuple(map(len, samples)),
         samples[0] if len(samples) == 1 else None,
     )
 

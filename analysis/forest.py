@@ -61,7 +61,7 @@ def _draw_rows(axes: Axes, rows: pd.DataFrame) -> None:
         if row.claim != previous:
             axes.text(-1.19, y, row.claim, weight="bold", **text)
             axes.axhline(y - 0.5, xmin=-1.19, color="#DDDDDD", lw=0.6, clip_on=False)
-        axes.text(-0.86, y, row.experiment, **text)
+        axes.text(-0.86, y, row.experiment.replace(", ", "/"), **text)
         axes.text(-0.71, y, row.comparison, **text)
         previous = row.claim
     axes.set(ylim=(len(rows) - 0.4, -0.6), yticks=[])

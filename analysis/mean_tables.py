@@ -100,5 +100,10 @@ def _error_notes(results: Results, data: pd.DataFrame) -> tuple[str, ...]:
     else:
         count = most if least == most else f"{least} to {most}"
         note = f"Standard errors are over {count} data sets in each cell."
-    failed = len(results.failed)
-    return (note, f"{failed} failed runs are left out.") if failed else (note,)
+    notes = [note]
+    if failed := len(results.failed):
+        notes.append(f"{failed} failed runs are left out.")
+    runs = results.runs
+    if frozen := ((runs["stop_reason"] == "frozen") & runs["stress"].notna()).sum():
+        notes.append(f"{frozen} mapping runs froze before converging: raise max_proposals.")
+    return tuple(notes)

@@ -1,9 +1,11 @@
 """A result folder, which is all that analysis reads."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
+from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
@@ -30,7 +32,8 @@ class Results:
     @classmethod
     def load(cls, folder: Path) -> Self:
         manifest = read_manifest(folder)
-        design = Design.model_validate(yaml.safe_load((folder / CONFIG).read_bytes()))
+        with _reading(CONFIG):
+            design = Design.model_validate(yaml.safe_load((folder / CONFIG).read_bytes()))
         thesis = Design.model_validate(manifest["thesis"]) if manifest["thesis"] else None
         runs = pd.read_csv(
             folder / RUNS,
@@ -42,7 +45,7 @@ class Results:
         for name, levels in design.factors.items():
             runs[name] = runs[name].map({inert_cell(level_text(level)): level for level in levels})
         ok = runs["status"] == "ok"
-        with np.load(folder / DRAWN) as drawn:
+        with _reading(DRAWN), np.load(folder / DRAWN) as drawn:
             return cls(design, thesis, runs[ok], runs[~ok], dict(drawn), manifest)
 
     def select(self, method: str, levels: Mapping[str, Level]) -> pd.DataFrame:
@@ -75,6 +78,14 @@ class Results:
             return design.data, design.fixed_data, set(design.factors), call
 
         return self.thesis is not None and settings(self.design) == settings(self.thesis)
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, EOFError, yaml.YAMLError, BadZipFile):
+        raise ValueError(f"its {name} is damaged. Run the experiment again to restore it") from None
 
 
 def floored(runs: pd.DataFrame, measure: str) -> pd.Series:

@@ -37,6 +37,7 @@ def _claims(verdicts: Verdicts) -> Table:
     def but(claim: Any) -> str:
         changed = [name for name in READINGS if claim[name] not in ("", claim["detail"])]
         caveats = [f"Changes with {name}: {claim[name]}" for name in changed]
+        caveats += [f"Fails at {claim['fails_at']}"] * bool(claim["fails_at"])
         differs = not claim["beside"].endswith(f": {claim['detail']}")
         return ". ".join(filter(None, [claim["beside"] * differs, *caveats]))
 
@@ -96,7 +97,7 @@ def _effects(rows: pd.DataFrame, before: dict[str, pd.Series]) -> pd.DataFrame:
         | {
             "Effect": list(map(number, rows["effect"], digits)),
             "95% interval": list(map(interval, rows["low"], rows["high"], digits)),
-            "Data sets": rows["datasets"].astype(str),
+            "Data sets": rows["groups"],
             "Won": rows["share_won"].map(percent),
         }
     )

@@ -86,6 +86,7 @@ def judge(study: Study) -> Verdicts | None:
             for claim in claims["claim"]
         ]
     by_spread = [row for i in rows for row in _by_spread(*parts[i], study)]
+    claims["fails_at"] = [_fails_at(claim, main, by_spread) for claim in claims["claim"]]
     return Verdicts(claims, main, pd.concat(others), pd.DataFrame(by_spread))
 
 
@@ -116,6 +117,20 @@ def _summary(rows: pd.DataFrame) -> dict[str, str]:
     return {"verdict": verdict, "detail": detail}
 
 
+def _fails_at(claim: str, main: pd.DataFrame, by_spread: list[dict[str, Any]]) -> str:
+    """The spreads at which a comparison that holds overall has its whole interval against it."""
+    held = main[(main["claim"] == claim) & (main["verdict"] == HOLDS) & ~main["beside"]]
+    keys = set(zip(held["claim"], held["experiment"], held["comparison"], strict=True))
+    places = (
+        f"σ = {row['spread']} in {row['experiment']}"
+        for row in by_spread
+        if (row["claim"], row["experiment"], row["comparison"]) in keys
+        and row["high"] < row["bound"]
+        and row["datasets"] >= LEAST_DATASETS
+    )
+    return ", ".join(dict.fromkeys(places))
+
+
 def _beside(rows: pd.DataFrame) -> str:
     detail = _summary(rows)["detail"]
     return "" if detail == NO_VERDICT else f"{rows['part'].iloc[0].capitalize()}: {detail}"
@@ -135,7 +150,8 @@ def _row(claim: str, part: Comparison, study: Study) -> dict[str, Any] | None:
         {"claim": claim, "experiment": part.experiment, "comparison": part.label}
         | {"measure": part.measure, "by_ratio": by_ratio, "effect": shown(found.effect)}
         | {"low": shown(low), "high": shown(high), "test": part.test, "bound": shown(part.bound)}
-        | {"datasets": found.datasets, "share_won": _share_won(found), "beside": part.beside}
+        | {"datasets": min(found.groups), "groups": " + ".join(map(str, found.groups))}
+        | {"share_won": _share_won(found), "beside": part.beside}
         | {"support": (support := _support(part, found.effect)), "p": found.p_value(support)}
         | {"work": work, "part": part.part}
     )

@@ -12,19 +12,21 @@ class Measure:
     label: str
     by_ratio: bool = False  # compared by the mean log ratio, and drawn on a log scale
     floor: float = 0.0  # anything less counts as this in comparisons, logs and plots
-    higher_is_better: bool = False
+    needs_truth: bool = False
 
 
 MEASURES = {
     "stress": Measure("stress (eq. 1)", by_ratio=True, floor=1e-12),
     "sammon_stress": Measure("Sammon's stress", by_ratio=True, floor=1e-12),
-    "alocal": Measure("alocal", by_ratio=True, floor=1e-6),
-    "adist": Measure("adist", by_ratio=True, floor=1e-6),
-    "adist_squared": Measure("adist from squared distances", by_ratio=True, floor=1e-6),
-    "variance_retained": Measure("share of variance retained", higher_is_better=True),
+    "alocal": Measure("alocal", by_ratio=True, floor=1e-6, needs_truth=True),
+    "adist": Measure("adist", by_ratio=True, floor=1e-6, needs_truth=True),
+    "adist_squared": Measure(
+        "adist from squared distances", by_ratio=True, floor=1e-6, needs_truth=True
+    ),
+    "variance_retained": Measure("share of variance retained"),
     "square_error": Measure("square error"),
-    "rand": Measure("modified Rand", higher_is_better=True),
-    "gamma": Measure("modified Γ", higher_is_better=True),
+    "rand": Measure("modified Rand", needs_truth=True),
+    "gamma": Measure("modified Γ"),
     "cpu_seconds": Measure("CPU seconds", by_ratio=True, floor=1e-6),
     "chains": Measure("chains", by_ratio=True, floor=1),
     "proposals": Measure("proposals", by_ratio=True, floor=1),

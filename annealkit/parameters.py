@@ -1,6 +1,7 @@
 """The ranges of parameters, stated once in each signature for callers and configs alike."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar, cast
 
 from pydantic import ConfigDict, Field, validate_call
@@ -12,6 +13,13 @@ NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Share = Annotated[float, Field(gt=0, lt=1)]
 Count = Annotated[int, Field(ge=1, le=10**12)]
 Seed = Annotated[int, Field(ge=0)] | None
+
+
+@dataclass(frozen=True)
+class AtMost:
+    """Notes, on a method's first parameter, how many patterns it can take."""
+
+    rows: int
 
 
 def checked(function: F) -> F:

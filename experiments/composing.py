@@ -77,9 +77,9 @@ class Source:
         for override in overrides:
             if override.is_path:
                 _set(values, override)
-        if "name" in values:
+        if any(override.key == "name" for override in overrides):
             raise RequestError("name cannot be set: an experiment is named after its file")
-        return {"name": self.name} | values
+        return values | {"name": self.name}
 
     def _option(self) -> str:
         if self.file is None:

@@ -87,7 +87,7 @@ def _finish_experiment(
 ) -> Exported:
     inputs = [(work / name).read_bytes() for name in (CONFIG, RUNS)]
     manifest["fingerprint"] = _digest(_analysis_source(), manifest["runs_digest"].encode(), *inputs)
-    current = not redraw and folders.is_current(folder, manifest["fingerprint"])
+    current = not redraw and folders.is_current(folder, work, manifest["fingerprint"])
     folders.write_manifest(work, read_manifest(folder) if current else manifest)
     chapter = Chapter.of(Results.load(work))
     summary = Summary.of([chapter])

@@ -8,6 +8,7 @@ import json
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from filecmp import cmp
 from pathlib import Path
 from typing import Any
 
@@ -43,12 +44,13 @@ def staging(folder: Path) -> Iterator[Path]:
             shutil.rmtree(work, ignore_errors=True)
 
 
-def is_current(folder: Path, fingerprint: str) -> bool:
-    """Whether the folder was completed from the same runs by the same analysis."""
+def is_current(folder: Path, work: Path, fingerprint: str) -> bool:
+    """Whether the folder was completed from the runs staged in `work`, by the same analysis."""
     manifest = ours(folder)
     if manifest is None or manifest["fingerprint"] != fingerprint:
         return False
-    return all(path.is_file() for path in _listed(folder, manifest["files"]))
+    present = all(path.is_file() for path in _listed(folder, manifest["files"]))
+    return present and all(cmp(path, folder / path.name, shallow=False) for path in work.iterdir())
 
 
 def write_manifest(folder: Path, manifest: dict[str, Any]) -> None:

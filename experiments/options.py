@@ -1,11 +1,11 @@
 """The arguments that say what to do and where, and that change no result."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Self
 
+from annealkit.threads import thread_count
 from experiments.errors import RequestError
 
 _BACKENDS = ("threads", "processes", "dask")
@@ -50,9 +50,7 @@ class Options:
 
     @property
     def workers(self) -> int:
-        """`n_jobs` as a count, where -1 is every core and -2 all but one."""
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        return self.n_jobs if self.n_jobs > 0 else max((cores or 1) + 1 + self.n_jobs, 1)
+        return thread_count(self.n_jobs)
 
     def _check(self, overrides: list[str]) -> None:
         if sum(map(bool, (self.experiment, self.rebuild, self.replay))) != 1:

@@ -11,20 +11,25 @@ import numpy as np
 from pydantic import ValidationError
 
 from analysis.design import Call, Design, Levels
+from analysis.vocabulary import MEASURES
 from annealkit.sources import source_digest
 from experiments.errors import RequestError
 from experiments.execution import Task, as_dataset, execute
 from experiments.generators import Dataset
 from experiments.seeding import canonical, digest, seed_from
-from experiments.targets import Target, load_target, reason
+from experiments.targets import REQUIRED, Target, load_target, reason
+
+_SEEDS = 2**32  # scikit-learn and NumPy's RandomState take no larger
 
 
 @dataclass(frozen=True)
 class _Data:
     source: Callable[..., Any] | Dataset  # data that take no seed are made once, and passed on
     identity: str
-    module: str
+    modules: tuple[str, ...]
+    content: str  # of a sample, which changes if a file that the generator reads does
     rows: int
+    has_truth: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +52,9 @@ class Cell:
         draw = 1 if design.fixed_data else replication
         random_data = not isinstance(data.source, Dataset)
         dataset = seed_from(data.identity, *((design.seed, study, draw) if random_data else ()))
-        seed = seed_from(design.seed, study, dataset, replication, self.identity)
-        return Run(self, study, replication, dataset, seed, digest(seed, self.identity, self.code))
+        settings = (design.seed, study, dataset, replication, self.identity)
+        key = digest(*settings, data.content, self.code)
+        return Run(self, study, replication, dataset, seed_from(*settings) % _SEEDS, key)
 
 
 class Run(NamedTuple):
@@ -57,7 +63,7 @@ class Run(NamedTuple):
     cell: Cell
     study: int
     replication: int
-    dataset: int  # the data's seed, which also names the data set
+    dataset: int  # names the data set; its low bits are the generator's seed
     seed: int
     key: bytes
 
@@ -69,7 +75,7 @@ class Run(NamedTuple):
         """What a worker needs."""
         cell, data = self.cell, self.cell.data.source
         return Task(
-            data if isinstance(data, Dataset) else partial(data, seed=self.dataset),
+            data if isinstance(data, Dataset) else partial(data, seed=self.dataset % _SEEDS),
             partial(cell.function, seed=self.seed) if cell.seeded else cell.function,
             keep_details,
         )
@@ -112,12 +118,7 @@ def plan(design: Design) -> Plan:
             if data_key not in prepared:
                 prepared[data_key] = _prepare(design.data, levels)
             data, parameters = prepared[data_key], _parameters(method, levels)
-            k = parameters.get("n_clusters")
-            if isinstance(k, int) and k > data.rows:
-                place = "factors" if "n_clusters" in levels else f"methods.{key}"
-                raise RequestError(
-                    f"{place}.n_clusters is {k}, but the data have only {data.rows} patterns"
-                )
+            _check_fit(f"methods.{key}", target, parameters, levels, data.rows)
             cells.append(
                 Cell(
                     design,
@@ -127,10 +128,13 @@ def plan(design: Design) -> Plan:
                     partial(target.function, **parameters),
                     target.seeded,
                     _identity(method, target, parameters),
-                    code_version(data.module, target.function.__module__),
+                    code_version(*data.modules, *target.modules),
                     (method.name, levels) in drawn,
                 )
             )
+    if not any(data.has_truth for data in prepared.values()):
+        for name in filter(lambda name: MEASURES[name].needs_truth, design.measures):
+            raise RequestError(f"measures has {name}, which needs data with true clusters")
     return Plan(design, cells)
 
 
@@ -140,7 +144,11 @@ def _parameters(call: Call, levels: Levels) -> dict[str, Any]:
 
 def _identity(call: Call, target: Target, parameters: dict[str, Any]) -> str:
     # Defaults are left out, so that giving a function a new option changes no seed.
-    chosen = {name: value for name, value in parameters.items() if value != target.defaults[name]}
+    chosen = {
+        name: value
+        for name, value in parameters.items()
+        if value != target.defaults.get(name, REQUIRED)
+    }
     return canonical([call.target, chosen])
 
 
@@ -157,10 +165,29 @@ def _prepare(call: Call, levels: Levels) -> _Data:
         place = "factors" if first in levels else "data"
         named = f"{place}.{first} {rest}" if first in parameters else f"data: {error}"
         raise RequestError(named) from None
-    module, rows = target.function.__module__, len(sample.patterns)
-    if target.seeded:
-        return _Data(generate, _identity(call, target, parameters), module, rows)
     content = hashlib.sha256(repr(sample.patterns.shape).encode())
     for array in sample:
         content.update(b"" if array is None else array.tobytes())
-    return _Data(sample, content.hexdigest(), module, rows)
+    facts = (target.modules, content.hexdigest(), len(sample.patterns), sample.truth is not None)
+    if target.seeded:
+        return _Data(generate, _identity(call, target, parameters), *facts)
+    return _Data(sample, content.hexdigest(), *facts)
+
+
+def _check_fit(
+    key: str, target: Target, parameters: dict[str, Any], levels: Levels, rows: int
+) -> None:
+    """Refuse settings that are each in range, but cannot work together or on these data."""
+    if rows > target.most_patterns:
+        raise RequestError(f"{key} takes {target.most_patterns} patterns, and the data have {rows}")
+    chains = (parameters.get("max_proposals"), f"{key}.max_proposals")
+    bounds = {
+        "n_clusters": (rows, "the number of patterns"),
+        "chain_length": chains,
+        "min_accepted": chains,
+    }
+    for name, (bound, what) in bounds.items():
+        value = parameters.get(name)
+        if isinstance(value, int) and isinstance(bound, int) and value > bound:
+            place = "factors" if name in levels else key
+            raise RequestError(f"{place}.{name} is {value}, above {what} ({bound})")

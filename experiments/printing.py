@@ -1,13 +1,12 @@
 """Findings in the terminal."""
 
-from collections import Counter
-
 import rich.box
 import rich.table
 from rich.console import Console
 from rich.text import Text
 
 from analysis.table import Table
+from analysis.verdicts import NO_VERDICT
 from experiments.export import Exported
 
 
@@ -27,7 +26,11 @@ def print_table(console: Console, table: Table) -> None:
 def print_findings(console: Console, exported: Exported) -> None:
     """Print the tables that the configs ask for, and then the verdicts."""
     tables = [table for chapter in exported.chapters for table in chapter.tables]
-    for table in [*tables, *exported.summary.tables[:1]]:
+    verdicts = exported.summary.tables[:2]
+    if verdicts and NO_VERDICT not in set(verdicts[1].data["verdict"]):
+        del verdicts[1]  # the effects, which are printed where they have to speak for themselves
+    console.print(Text(f"\n{exported.folder}", "bold underline"), soft_wrap=True)
+    for table in [*tables, *reversed(verdicts)]:
         print_table(console, table)
     if exported.summary.cells_outside:
         console.print(f"\n{exported.summary.cells_outside}")
@@ -36,9 +39,9 @@ def print_findings(console: Console, exported: Exported) -> None:
 def print_failures(console: Console, exported: Exported) -> int:
     """Report an experiment's failed runs by cause, and return how many there are."""
     failed = exported.chapters[0].results.failed
-    causes = Counter(zip(failed["method"], failed["error"], strict=True))
-    for (method, error), count in causes.most_common(5):
-        console.print(f"error: {count} runs of {method} failed: {error}", soft_wrap=True)
+    kinds = [error.partition(":")[0] for error in failed["error"]]
+    for (method, _), errors in failed["error"].groupby([failed["method"], kinds]):
+        console.print(f"error: {len(errors)} runs of {method} failed: {errors.iloc[0]}")
     if len(failed):
         where = exported.folder / "runs.csv"
         console.print(f"{len(failed)} failed runs are listed in {where}.", soft_wrap=True)

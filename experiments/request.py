@@ -11,7 +11,7 @@ from experiments.composing import THESIS, Source
 from experiments.errors import RequestError
 from experiments.folders import ours
 from experiments.options import Options
-from experiments.overrides import expand, folder_name
+from experiments.overrides import Override, expand, folder_name
 from experiments.planning import Plan, plan
 from experiments.validation import check_size, resolve
 
@@ -51,18 +51,25 @@ def prepare(options: Options, words: Sequence[str]) -> Request:
         for name in names:
             group = []
             for source in map(Source.find, THESIS if name == "all" else [name]):
-                import_from(source.folders)
-                design = resolve(source.compose(overrides), [each.key for each in overrides])
                 folder = options.out / folder_name(source.name, overrides)
                 if folder in jobs and jobs[folder].source != source:
                     raise RequestError(f"two experiments are named {source.name}. Rename one")
-                group.append(jobs.setdefault(folder, Job(source, plan(design), folder)))
+                group.append(jobs.setdefault(folder, Job(source, _plan(source, overrides), folder)))
             if name == "all":
                 studies[options.out / folder_name(name, overrides)] = group
     check_size([job.plan.design for job in jobs.values()])
     for folder in (*jobs, *studies):
         ours(folder)
     return Request(list(jobs.values()), studies)
+
+
+def _plan(source: Source, overrides: Sequence[Override]) -> Plan:
+    import_from(source.folders)
+    config = source.compose(overrides)
+    try:
+        return plan(resolve(config, [override.key for override in overrides]))
+    except RequestError as error:
+        raise RequestError(f"{source.name}: {error}") from None
 
 
 def import_from(folders: Sequence[Path]) -> None:

@@ -16,7 +16,7 @@ def digest(*parts: object) -> bytes:
 
 
 def seed_from(*parts: object) -> int:
-    """Derive a 63-bit seed, which fits any integer column."""
+    """Derive 63 bits, which fit any integer column."""
     return int.from_bytes(digest(*parts)[:8]) >> 1
 
 

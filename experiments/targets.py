@@ -2,15 +2,19 @@
 
 import inspect
 import logging
+import math
+import sys
 import typing
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from hydra.utils import get_object
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
+from annealkit.parameters import AtMost
 from experiments.errors import RequestError
 
 REQUIRED = inspect.Parameter.empty
@@ -24,6 +28,9 @@ class Target:
     defaults: dict[str, Any]  # every parameter that a config can set; REQUIRED if it must
     hints: dict[str, Any]
     seeded: bool
+    modules: tuple[str, ...]  # where it is named, and where it is defined
+    open_ended: bool  # it takes **keywords
+    most_patterns: float
 
     def convert(self, parameter: str, value: Any, key: str) -> Any:
         """Check `value` against the parameter's annotation. `key` is its place in the config."""
@@ -48,7 +55,12 @@ def load_target(path: str, key: str, takes_patterns: bool) -> Target:
         parameters = list(inspect.signature(function).parameters.values())
     except Exception as error:
         cause = error.__cause__ or error
-        raise RequestError(f"{key} cannot load {path}: {type(cause).__name__}: {cause}") from None
+        top = path.partition(".")[0]
+        hidden = top in sys.modules and Path(f"{top}.py").is_file()
+        hint = f". If {top}.py is hidden by an installed {top}, rename it" if hidden else ""
+        raise RequestError(
+            f"{key} cannot load {path}: {type(cause).__name__}: {cause}{hint}"
+        ) from None
     if takes_patterns and not parameters:
         raise RequestError(f"{key}: {path} must take the patterns as its first argument")
     defaults = {
@@ -62,7 +74,14 @@ def load_target(path: str, key: str, takes_patterns: bool) -> Target:
         hints = typing.get_type_hints(function, include_extras=True)
     except (NameError, TypeError):  # annotations that exist only for a type checker
         hints = {}
-    return Target(function, defaults, hints, seeded)
+    home = path
+    while home not in sys.modules:
+        home = home.rpartition(".")[0]
+    modules = (home, getattr(function, "__module__", None) or home)
+    open_ended = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters)
+    notes = typing.get_args(hints.get(parameters[0].name)) if takes_patterns else ()
+    most = min((note.rows for note in notes if isinstance(note, AtMost)), default=math.inf)
+    return Target(function, defaults, hints, seeded, modules, open_ended, most)
 
 
 def reason(error: Any) -> str:

@@ -24,6 +24,7 @@ def resolve(config: dict[str, Any], overridden: Collection[str] = ()) -> Design:
     `overridden` holds the keys that were set on the command line.
     """
     design = _typed(config)
+    _inherit(design)
     calls: dict[str, Call] = {"data": design.data}
     calls |= {f"methods.{key}": method for key, method in design.methods.items()}
     targets = {
@@ -33,7 +34,7 @@ def resolve(config: dict[str, Any], overridden: Collection[str] = ()) -> Design:
     _resolve_factors(design, targets, overridden)
     for key, call in calls.items():
         _resolve_parameters(design, call, targets[key], key)
-    _check_references(design)
+    _check_references(design, overridden)
     check_size([design])
     return design
 
@@ -129,13 +130,13 @@ def _resolve_factors(
 def _resolve_parameters(design: Design, call: Call, target: Target, key: str) -> None:
     given = call.parameters
     for name in given:
-        if name not in target.defaults:
+        if name not in target.defaults and not target.open_ended:
             raise RequestError(
                 f"{key}.{name} is not a parameter of {call.target} "
                 f"(it has {', '.join(target.defaults) or 'none'}).{suggestion(name, target.defaults)}"
             )
     resolved: dict[str, Any] = {}
-    for name, default in target.defaults.items():
+    for name, default in (target.defaults | dict.fromkeys(given, REQUIRED)).items():
         if name in design.factors:
             resolved[name] = None
         elif name in given:
@@ -147,12 +148,37 @@ def _resolve_parameters(design: Design, call: Call, target: Target, key: str) ->
     call.__pydantic_extra__ = resolved
 
 
-def _check_references(design: Design) -> None:
+def _inherit(design: Design) -> None:
+    """An alternative reading has every parameter of its method that it does not set itself."""
+    for key, method in list(design.methods.items()):
+        if method.reading_of and (base := design.method(method.reading_of)):
+            method.__pydantic_extra__ = base.parameters | method.parameters
+        elif method.reading_of:
+            del design.methods[key]
+
+
+def _check_references(design: Design, overridden: Collection[str]) -> None:
+    """Refuse a name or a level that matches nothing, unless an override took its match away."""
     for key, method in design.methods.items():
-        for name in method.only:
+        for name, levels in method.only.items():
+            place = f"methods.{key}.only.{name}"
             if name not in design.factors_of(method):
-                raise RequestError(f"methods.{key}.only.{name} is not a factor of that method")
+                raise RequestError(f"{place} is not a factor of that method")
+            if f"factors.{name}" not in overridden:
+                for level in set(levels) - set(design.factors[name]):
+                    raise RequestError(f"{place} has {level}, which is not a level")
+    named = [
+        (f"tables.{i}", name) for i, each in enumerate(design.tables) for name in each.methods or ()
+    ]
     for index, figure in enumerate(design.figures):
-        for levels in (figure.levels, *(panel.levels for panel in figure.panels)):
-            for name in levels.keys() - design.factors.keys():
-                raise RequestError(f"figures.{index} selects by {name}, which is not a factor")
+        named += [(f"figures.{index}", panel.method) for panel in figure.panels]
+        for chosen in (figure.levels, *(panel.levels for panel in figure.panels)):
+            for name in chosen.keys() - design.factors.keys():
+                if f"factors.{name}" not in overridden:
+                    raise RequestError(f"figures.{index} selects by {name}, which is not a factor")
+    known = [method.name for method in design.methods.values()]
+    for place, name in named:
+        if name not in known and f"methods.{name.replace('.', '_')}" not in overridden:
+            raise RequestError(
+                f"{place} names {name}, which is not a method.{suggestion(name, known)}"
+            )

@@ -1,7 +1,9 @@
+import os
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from experiments.command import run
@@ -43,6 +45,9 @@ def runs_of():
 @pytest.fixture(scope="session")
 def study(tmp_path_factory):
     """The whole study at the thesis's settings, run once."""
-    out = tmp_path_factory.mktemp("study")
-    assert run(["experiment=all", f"out={out}"]) == 0
+    out = tmp_path_factory.getbasetemp()
+    out = (out.parent if "PYTEST_XDIST_WORKER" in os.environ else out) / "study"
+    with FileLock(f"{out}.lock"):
+        if not (out / "all").exists():
+            assert run(["experiment=all", f"out={out}"]) == 0
     return out

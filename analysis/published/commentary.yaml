@@ -54,10 +54,6 @@ readings:
     why: The scan shows no legible root, but squares make adist four to five times the published values.
 
 errata:
-  M3:
-    "4-9": The published outlier at δ = 2.5 is not reproduced, nor is Sammon's alocal at σ = 0.01 (0.39 and 0.14), which suggests a baseline that had not converged.
-  M4:
-    "4-13": The published outliers at δ = 2.5 and the eigenvector column are not reproduced.
   C1:
     "5-3": The thesis prints critical values for infinite error degrees of freedom, and for 15 in place of 18. Its §3.5 swaps I and J for this experiment.
   C2:

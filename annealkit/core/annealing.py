@@ -67,7 +67,7 @@ def anneal(
     def preliminary() -> ChainSummary:
         nonlocal cost
         hot = Progress(_ACCEPT_ALL, float(cost), math.nan, 0, 0, RUNNING)
-        summary = advance(*parts, stream, hot, rows[:1])[1]
+        summary = ChainSummary(*advance(*parts, stream, hot, rows[:1])[1])
         cost = summary.cost
         return summary
 
@@ -76,7 +76,7 @@ def anneal(
     traces, allowed = [], 1
     while run.stop == RUNNING:
         began, before = time.perf_counter(), run.chains
-        run, _ = advance(move, chain, schedule, stream, run, rows[:allowed])
+        run = Progress(*advance(move, chain, schedule, stream, run, rows[:allowed])[0])
         traces.append(rows[: run.chains - before].copy())
         pace = _SECONDS_BETWEEN_PAUSES / max(time.perf_counter() - began, 1e-9)
         allowed = int(min(max(allowed * pace, 1), len(rows)))
@@ -93,14 +93,18 @@ def _advance(
     stream: Stream,
     run: Progress,
     rows: NDArray[np.float64],
-) -> tuple[Progress, ChainSummary]:
-    """Run a chain for each of `rows`, or fewer if the run ends, and record it there."""
+) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
+    """Run a chain for each of `rows`, or fewer if the run ends, and record it there.
+
+    Returns the progress and the last chain as plain tuples: numba crashes if it builds a NamedTuple
+    for Python while a Ctrl-C is pending.
+    """
     row = 0
     while True:
         temperature = run.temperature
         last = chain.run(move, temperature, run.cost, stream)
         if temperature == _ACCEPT_ALL:
-            return run, last
+            return run[:], last[:]
         first_mean = last.mean if run.chains == 0 else run.first_mean
         chains, proposals = run.chains + 1, run.proposals + last.proposals
         run = Progress(temperature, last.cost, first_mean, chains, proposals, run.stop)
@@ -115,4 +119,4 @@ def _advance(
         run = Progress(temperature, last.cost, first_mean, chains, proposals, stop)
         row += 1
         if stop != RUNNING or row == len(rows):
-            return run, last
+            return run[:], last[:]

@@ -4,8 +4,14 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple, Self
 
-from annealkit.compiling import compiled
+from annealkit.compiling import compiled, piece
 from annealkit.core.parts import CONVERGED, FROZEN, RUNNING, ChainSummary, Progress
+
+
+@piece
+def geometric(start: float, end: float, share: float) -> float:
+    """The temperature after this share of a geometric cooling."""
+    return start * (end / start) ** share
 
 
 @compiled

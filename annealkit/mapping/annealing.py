@@ -1,14 +1,13 @@
 """Mapping by simulated annealing, as in Klein (1987, §2.2)."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from annealkit.core.annealing import Annealing, anneal
 from annealkit.core.metropolis import Metropolis
 from annealkit.core.schedules import AartsVanLaarhoven
-from annealkit.mapping.pairs import Map, Pairs
+from annealkit.mapping.pairs import FewPatterns, Map, Pairs
 from annealkit.mapping.point_shift import PointShift
 from annealkit.parameters import Count, Positive, Seed, Share, checked
 from annealkit.random import new_stream
@@ -21,7 +20,7 @@ class AnnealedMap(Annealing, Map):
 
 @checked
 def anneal_map(
-    patterns: Any,
+    patterns: FewPatterns,
     *,
     delta: Positive,
     epsilon: Positive,

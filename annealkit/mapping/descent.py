@@ -1,13 +1,12 @@
 """Subgradient descent on the thesis's own stress, which makes a fair rival for its annealer."""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from annealkit.arrays import Floats
 from annealkit.compiling import kernel
-from annealkit.mapping.pairs import Pairs, later_points, total_misfit
+from annealkit.mapping.pairs import FewPatterns, Pairs, later_points, total_misfit
 from annealkit.mapping.restarts import DescendedMap, best_descent
 from annealkit.mapping.stress import ABSOLUTE
 from annealkit.parameters import Count, Seed, Share, checked
@@ -15,7 +14,7 @@ from annealkit.parameters import Count, Seed, Share, checked
 
 @checked
 def descent_absolute(
-    patterns: Any,
+    patterns: FewPatterns,
     *,
     starts: Count = 20,
     steps: Count = 1000,

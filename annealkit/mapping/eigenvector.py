@@ -1,12 +1,11 @@
 """The eigenvector (principal component) projection."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from annealkit.arrays import Floats, as_patterns
-from annealkit.mapping.pairs import Map, Pairs
+from annealkit.mapping.pairs import FewPatterns, Map, Pairs
 from annealkit.parameters import Seed
 
 
@@ -23,7 +22,7 @@ def principal_components(centred: Floats, count: int) -> Floats:
     return np.pad(centred @ axes.T, ((0, 0), (0, count - len(axes))))
 
 
-def eigenvector_projection(patterns: Any, *, seed: Seed = None) -> ProjectedMap:
+def eigenvector_projection(patterns: FewPatterns, *, seed: Seed = None) -> ProjectedMap:
     """Project the rows of an (n, d) array on the first two eigenvectors of their covariance.
 
     Nothing is random: `seed` is there because every method takes one.

@@ -1,7 +1,7 @@
 """The pairs of a small problem, laid out for the thesis's methods, and the result they share."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
@@ -9,8 +9,10 @@ from scipy.spatial.distance import pdist, squareform
 from annealkit.arrays import Floats, as_patterns
 from annealkit.compiling import piece
 from annealkit.mapping.stress import ABSOLUTE, Stress, fill_weights, misfit, stress_of_pairs
+from annealkit.parameters import AtMost
 
 MOST_PATTERNS = 5_000
+FewPatterns = Annotated[Any, AtMost(MOST_PATTERNS)]
 _LANES = 8
 
 

@@ -1,13 +1,12 @@
 """Sammon's (1969) pseudo-Newton descent, the thesis's gradient descent."""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from annealkit.arrays import Floats
 from annealkit.compiling import kernel, piece
-from annealkit.mapping.pairs import Pairs, later_points, total_misfit
+from annealkit.mapping.pairs import FewPatterns, Pairs, later_points, total_misfit
 from annealkit.mapping.restarts import DescendedMap, best_descent
 from annealkit.mapping.stress import SAMMON
 from annealkit.parameters import Count, Positive, Seed, checked
@@ -18,7 +17,7 @@ _PATIENCE = 10  # iterations over which the tolerance is measured
 
 @checked
 def sammon(
-    patterns: Any,
+    patterns: FewPatterns,
     *,
     magic_factor: Positive = 0.3,
     starts: Count = 20,

@@ -10,10 +10,9 @@ Pairs with d* = 0 are left out of a stress that divides by it.
 import math
 from typing import Any, Literal, get_args
 
-import numpy as np
-
 from annealkit.arrays import Floats
 from annealkit.compiling import kernel, piece
+from annealkit.lanes import if_positive
 
 Stress = Literal["sammon", "absolute", "raw"]
 STRESSES: tuple[Stress, ...] = get_args(Stress)
@@ -22,11 +21,8 @@ SAMMON, ABSOLUTE, RAW = range(len(STRESSES))
 
 @piece
 def pair_weight(kind: int, target: Any) -> Any:
-    """How much a pair of dissimilarity `target` counts."""
-    one = np.float32(1)  # the narrower type, so that the result has the precision of `target`
-    if kind == RAW:
-        return one
-    return one / target if target > 0 else np.float32(0)
+    """How much a pair of dissimilarity `target` counts. It may be a number or lanes."""
+    return if_positive(target + 1, 1) if kind == RAW else if_positive(target, 1 / target)
 
 
 @piece

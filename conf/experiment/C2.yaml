@@ -12,7 +12,7 @@ factors:
   chain_length: [50, 100, 200]
 methods:
   annealing: {n_clusters: 7, delta: 0.05, min_accepted: null}  # null: a tenth of chain_length
-  forgy: {n_clusters: "${..annealing.n_clusters}"}
+  forgy: {n_clusters: "${oc.select:methods.annealing.n_clusters,7}"}
 replications: 5
 measures: [gamma, square_error]
 confidence: [0.99, 0.999]

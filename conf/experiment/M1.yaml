@@ -12,6 +12,8 @@ factors:
 methods:
   annealing: {epsilon: 1.0e-10, chain_length: 30}
   sammon_mf0_3: {starts: 100}
+  sammon_mf0_6: {starts: 100}
+  descent_absolute: {starts: 100}
 
 tables:
   - {name: "4-1", kind: means, measure: alocal}

@@ -153,3 +153,17 @@ def test_second_process_compiles_nothing_until_an_inlined_piece_changes(tmp_path
     with (tmp_path / "annealkit/clustering/square_error.py").open("a") as piece:
         piece.write("# edited\n")
     assert compiles()
+
+
+def test_ctrl_c_inside_the_compiled_loop_raises_promptly():
+    script = (
+        "import numpy as np, os, signal, threading\n"
+        "from annealkit.mapping.annealing import anneal_map as f\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "x = np.random.default_rng(0).random((300, 5))\n"
+        "f(x, delta=9, epsilon=1, chain_length=9)\n"
+        "threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()\n"
+        "try: f(x, delta=1e-6, epsilon=1e-9, chain_length=900)\n"
+        "except KeyboardInterrupt: print('interrupted')"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], timeout=60) == b"interrupted\n"

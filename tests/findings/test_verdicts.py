@@ -120,3 +120,13 @@ def test_f_tests_count_the_reruns_that_agree(study):
     row = compare_f_tests(results).data.iloc[0]
     assert (row["effect"], row["significant"], row["agreeing"]) == ("epsilon", True, 7)
     assert (row["low"], row["high"]) == pytest.approx((0.3968, 0.8922), abs=1e-4)
+
+
+def test_small_group_withholds_the_verdict_and_a_failing_spread_is_named(study):
+    few = judge({"M1": repeated(study, "M1", 5)}).comparisons.set_index("claim").loc["tight"]
+    assert (few["groups"], few["verdict"]) == ("15 + 15", "no verdict")
+    results = repeated(study, "M1", 10)
+    runs = noisy(results, "stress", 0.001)
+    runs.loc[runs["method"] == "annealing", "stress"] *= runs["spread"].map({0.01: 1.2}).fillna(0.5)
+    claim = judge({"M1": results}).claims.set_index("claim").loc["as-good"]
+    assert (claim["verdict"], claim["fails_at"]) == ("holds", "σ = 0.01 in M1")

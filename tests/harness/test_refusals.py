@@ -40,7 +40,12 @@ import pytest
         ("experiment=C1 factors.n_clusters=[2,53]", "factors.n_clusters is 53"),
         ("experiment=C2 data.size=6", "methods.annealing.n_clusters is 7"),
         ("experiment=M2 data.dimensions=3", "needs 4 dimensions"),
-        ("experiment=all factors.delta=[1,2]", "factors"),
+        ("experiment=all factors.delta=[1,2]", "C1: factors"),
+        ("experiment=C2 factors.chain_length=[50,30000]", "above methods.annealing.max_proposals"),
+        ("experiment=C2 tables.0.methods=[anealing]", "Did you mean annealing?"),
+        ("experiment=C2 methods.annealing.only={epsilon:[0.5]}", "0.5, which is not a level"),
+        ("experiment=C2 measures=[rand]", "needs data with true clusters"),
+        ("experiment=M1 data.size=2000", "takes 5000 patterns"),
         ("rebuild=.", "not a result folder"),
     ],
 )

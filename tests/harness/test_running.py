@@ -4,8 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import yaml
 
 from experiments.seeding import canonical
+from experiments.targets import load_target
 
 pytestmark = pytest.mark.usefixtures("no_drawing")
 
@@ -115,3 +117,41 @@ def test_someone_elses_files_are_never_cleared(replicate):
     assert replicate("experiment=C2")[0] == 0
     assert notes.read_text() == "mine"
     assert Path("results/C2/report.html").exists()
+
+
+def test_other_reading_follows_overrides_and_methods_can_be_removed(replicate):
+    words = ("experiment=M2", "replications=1", "~methods.sammon_mf0_3")
+    _, printed, _ = replicate(*words, "methods.annealing.max_proposals=31")
+    (config,) = Path("results").glob("M2_*/config.yaml")
+    reading = yaml.safe_load(config.read_text())["methods"]["annealing_window1"]
+    assert (reading["window"], reading["max_proposals"]) == (1, 31)
+    assert "mapping runs froze" in printed
+    assert "Sammon ÷ annealing" in printed
+    assert replicate("experiment=C1", "replications=1", "~methods.annealing")[0] == 0
+
+
+def test_wrapped_method_takes_the_seed_and_an_edited_data_file_is_noticed(replicate):
+    Path("wrapped.py").write_text(
+        "import functools, numpy as np\n"
+        "def read(*, size, seed): return np.loadtxt('values.txt', ndmin=2)[:size]\n"
+        "def _split(x, k, seed): return np.random.RandomState(seed).randint(k, size=len(x))\n"
+        "split = functools.partial(_split)\n"
+    )
+    Path("own.yaml").write_text(
+        "{data: {_target_: wrapped.read}, methods: {m: {_target_: wrapped.split}}, replications: 1,"
+        " factors: {size: [3], k: [2]}, measures: [square_error]}"
+    )
+    for values in ("1\n2\n3", "1\n2\n300"):
+        Path("values.txt").write_text(values)
+        status, _, log = replicate("experiment=own.yaml")
+        assert (status, "0 stored" in log) == (0, True)
+    assert "wrapped" in load_target("wrapped.split", "m", takes_patterns=True).modules
+
+
+@pytest.mark.parametrize("name", ["config.yaml", "drawn.npz"])
+def test_damaged_file_is_named_and_a_rerun_restores_it(replicate, name):
+    replicate("experiment=C2")
+    Path("results/C2", name).write_text("{[")
+    assert f"{name} is damaged" in replicate("rebuild=results/C2")[2]
+    replicate("experiment=C2")
+    assert replicate("rebuild=results/C2")[0] == 0
