@@ -75,10 +75,10 @@ def grid(
     left: float = 0.68,
     right: float = 0.15,
     top: float = 0.42,
+    bottom: float = 0.5,
     gaps: tuple[float, float] = (0.75, 0.9),
 ) -> tuple[Figure, list[Axes]]:
     """Lay out panels, row by row, with margins in inches; automatic layout doubles drawing time."""
-    bottom = 0.5
     height = top + sum(heights) + gaps[1] * (len(heights) - 1) + bottom
     panel = (width - left - right - gaps[0] * (columns - 1)) / columns
     figure = Figure((width, height))

@@ -3,11 +3,11 @@
 import math
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from analysis.escaping import inert_cell, latex_text, markdown_text
+from analysis.csv_files import write_columns
+from analysis.escaping import latex_text, markdown_text
 
 _ROWS_ON_A_PAGE = 36
 _CHARACTERS_IN_A_LINE = 92
@@ -31,7 +31,7 @@ class Table:
         """Write table_NAME.csv, .md and .tex."""
         folder.mkdir(exist_ok=True)
         stem = f"table_{self.name}"
-        write_csv(
+        write_columns(
             pd.DataFrame({"note": self.notes}) if self.data.empty else self.data,
             folder / f"{stem}.csv",
         )
@@ -85,16 +85,6 @@ def _latex_columns(shown: pd.DataFrame) -> tuple[str, str]:
     sizes = [word + need * spare for word, need in zip(words, needs, strict=True)]
     column = r">{{\raggedright\arraybackslash}}p{{\dimexpr {:.3f}\linewidth-2\tabcolsep}}"
     return "".join(column.format(0.99 * size / sum(sizes)) for size in sizes), r"\scriptsize"
-
-
-def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    """Write a CSV file in which no text is a formula."""
-
-    def inert(value: Any) -> Any:
-        return inert_cell(value) if isinstance(value, str) else value
-
-    frame = frame.apply(lambda c: c if pd.api.types.is_numeric_dtype(c) else c.map(inert))
-    frame.rename(columns=inert).to_csv(path, index=False, lineterminator="\n")
 
 
 def numbered(kind: str, name: str, caption: str) -> str:

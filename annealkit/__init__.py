@@ -1,3 +1,19 @@
 """Simulated annealing for mapping data to the plane and for clustering it."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from annealkit.mapping.estimator import SammonMapping
+
 __version__ = "0.1.0"
+__all__ = ["SammonMapping"]
+
+_HOMES = {"SammonMapping": "mapping.estimator"}
+
+
+def __getattr__(name: str) -> Any:
+    # On demand, because scikit-learn takes a second to load.
+    if name not in _HOMES:
+        raise AttributeError(f"module 'annealkit' has no attribute {name!r}")
+    return getattr(import_module(f"annealkit.{_HOMES[name]}"), name)

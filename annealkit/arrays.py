@@ -1,6 +1,8 @@
-"""Checking the arrays that callers pass."""
+"""Checking and scaling the arrays that callers pass."""
 
-from typing import Any
+import math
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,12 +11,9 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
 
-def as_patterns(patterns: Any, least_rows: int = 2) -> Floats:
-    """Return a fresh, centred float64 copy of an (n, d) array of finite numbers.
-
-    Nothing here depends on where the origin is, and sums of squares are exact only near it.
-    """
-    array = np.array(patterns, dtype=np.float64, order="C")
+def checked_patterns(patterns: Any, least_rows: int = 2) -> Floats:
+    """Return an (n, d) array of finite numbers as float64."""
+    array = np.asarray(patterns, dtype=np.float64)
     if array.ndim != 2 or array.shape[1] == 0:
         raise ValueError(f"patterns must have shape (rows, columns), not {array.shape}")
     if len(array) < least_rows:
@@ -22,5 +21,40 @@ def as_patterns(patterns: Any, least_rows: int = 2) -> Floats:
     if not np.isfinite(array).all():
         row, column = np.argwhere(~np.isfinite(array))[0]
         raise ValueError(f"patterns[{row}, {column}] is {array[row, column]}, not a finite number")
-    array -= array.mean(axis=0)
     return array
+
+
+def centred_patterns(patterns: Any, least_rows: int = 2) -> Floats:
+    """Return a centred copy, since sums of squares are exact only near the origin."""
+    array = checked_patterns(patterns, least_rows)
+    return np.subtract(array, array.mean(axis=0), order="C")
+
+
+@dataclass(frozen=True)
+class Standardiser:
+    """Centres rows and brings their greatest coordinate to 1, which changes no ratio of distances.
+
+    Kernels can then work in float32, whatever the data's own offset and scale.
+    """
+
+    centre: Floats
+    scale: float
+    rounding: float  # the distance, after scaling, that the rows' own rounding can cause
+
+    @classmethod
+    def of(cls, rows: Floats) -> Self:
+        low, high = rows.min(axis=0), rows.max(axis=0)
+        # A median of some rows: one far outlier would drag a mean away from all the others.
+        some = np.sort(rows[:: -(-len(rows) // 63)], axis=0)
+        centre = some[len(some) // 2].astype(np.float64)
+        with np.errstate(over="ignore"):
+            scale = float(np.maximum(high - centre, centre - low).max()) or 1.0
+        if scale == math.inf:
+            raise ValueError("the data span more than a float can hold: rescale them")
+        steps = np.spacing(np.maximum(high, -low, dtype=np.float64)[high > low]) / scale
+        return cls(centre, scale, 4 * math.hypot(*steps))
+
+    def apply(self, rows: Floats) -> Floats:
+        scaled = np.subtract(rows, self.centre, order="C")
+        scaled /= self.scale
+        return scaled

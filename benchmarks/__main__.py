@@ -5,11 +5,12 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from experiments.command import use_one_thread_each
+from annealkit.process import command_process
 
 PARTS = ("loops", "study")
 
 
+@command_process()
 def main() -> None:
     parser = argparse.ArgumentParser("make bench ARGS=", description="Measure the speed targets.")
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)} (default: all)")
@@ -17,7 +18,6 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()}")
-    use_one_thread_each()
 
     from benchmarks.scorecard import Scorecard
 

@@ -4,11 +4,14 @@ import sys
 import sysconfig
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 from pathlib import Path
 
 import cloudpickle
+import yaml
 from joblib import Parallel, parallel_config
 
+from experiments.composing import CONF
 from experiments.errors import RequestError
 from experiments.options import Options
 from experiments.planning import code_version
@@ -41,12 +44,9 @@ def _ship_by_value(folders: Sequence[Path]) -> None:
 
 
 def _installed_code() -> str:
-    import annealkit.clustering.annealing
-    import annealkit.mapping.annealing  # noqa: F401
-
-    return code_version(
-        "annealkit", "annealkit.mapping.annealing", "annealkit.clustering.annealing"
-    )
+    methods = [yaml.safe_load(path.read_bytes()) for path in sorted(CONF.glob("method/*.yaml"))]
+    modules = [method["_target_"].rpartition(".")[0] for method in methods]
+    return code_version(*(import_module(name).__name__ for name in modules))
 
 
 @contextmanager

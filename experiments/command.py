@@ -24,12 +24,11 @@ Where to run (these change no result):
 Finished runs are stored, so the same command resumes after an interruption.
 """
 
-import gc
-import os
 import sqlite3
 import sys
 from collections.abc import Sequence
 
+from annealkit.process import command_process
 from experiments.errors import RequestError
 
 
@@ -58,19 +57,6 @@ def run(words: Sequence[str]) -> int:
     return status
 
 
-def use_one_thread_each() -> None:
-    """Call before NumPy loads: runs are the unit of parallel work, each timed on its own thread."""
-    for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
-        os.environ.setdefault(name, "1")
-
-
+@command_process()
 def main() -> None:
-    use_one_thread_each()
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    # The libraries' millions of objects live to the end, so the collector's passes over them, on
-    # import and at exit, would only add a second or two.
-    gc.set_threshold(100_000)
-    status = run(sys.argv[1:])
-    gc.freeze()
-    sys.exit(status)
+    sys.exit(run(sys.argv[1:]))

@@ -11,9 +11,9 @@ import numpy as np
 from numba.core import event
 
 from analysis import measures
-from annealkit.arrays import Floats, as_patterns
+from annealkit.arrays import Floats, centred_patterns, checked_patterns
 from annealkit.clustering.square_error import square_error
-from annealkit.mapping.pairs import Pairs
+from annealkit.mapping.scoring import stress_of_map
 from experiments.generators import Dataset
 
 # What a method's result may say about itself. Costs are always recomputed here.
@@ -67,12 +67,12 @@ event.register("numba:compiler_lock", _clock)
 def as_dataset(made: Any) -> Dataset:
     """Accept patterns alone, or (patterns, true clusters)."""
     patterns, truth = made if isinstance(made, tuple) else (made, None)
-    as_patterns(patterns)
+    patterns = checked_patterns(patterns)
     if truth is not None:
         truth = np.unique(truth, return_inverse=True)[1]
         if truth.shape != (len(patterns),):
             raise ValueError(f"there are {len(patterns)} patterns but {truth.size} true labels")
-    return Dataset(np.asarray(patterns, dtype=np.float64), truth)
+    return Dataset(patterns, truth)
 
 
 def execute(task: Task) -> Outcome:
@@ -118,8 +118,10 @@ def execute(task: Task) -> Outcome:
 
 
 def _score_map(data: Dataset, embedding: Floats) -> dict[str, float]:
-    pairs = Pairs.of(data.patterns)
-    scores = {"stress": pairs.stress(embedding), "sammon_stress": pairs.stress(embedding, "sammon")}
+    scores = {
+        "stress": stress_of_map(data.patterns, embedding, "absolute"),
+        "sammon_stress": stress_of_map(data.patterns, embedding, "sammon"),
+    }
     if data.truth is not None:
         with suppress(measures.UndefinedMeasure):
             scores["alocal"] = measures.alocal(data.patterns, embedding, data.truth)
@@ -130,7 +132,7 @@ def _score_map(data: Dataset, embedding: Floats) -> dict[str, float]:
 
 
 def _score_partition(data: Dataset, labels: Any) -> dict[str, float]:
-    scores = {"square_error": square_error(as_patterns(data.patterns), labels)}
+    scores = {"square_error": square_error(centred_patterns(data.patterns), labels)}
     if data.truth is not None:
         scores["rand"] = measures.modified_rand(data.truth, labels)
     with suppress(measures.UndefinedMeasure):

@@ -4,7 +4,8 @@ import shutil
 import sys
 from pathlib import Path
 
-from experiments.command import run, use_one_thread_each
+from annealkit.process import command_process
+from experiments.command import run
 
 _RESULTS = Path("results")
 # For each request: its arguments, its folder, and the files that are kept from it.
@@ -28,8 +29,8 @@ _KEPT = (
 )
 
 
+@command_process()
 def main() -> None:
-    use_one_thread_each()
     for words, _, _ in _KEPT:
         if status := run(words):
             sys.exit(status)

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from analysis.csv_files import write_columns
 from analysis.manifest import read_manifest
 from analysis.panel_figures import View, draw_views
 from analysis.plotting import save
 from analysis.results import Results
-from analysis.table import write_csv
 from analysis.vocabulary import MEASURES, levels_text
 from experiments.errors import RequestError
 from experiments.execution import execute
@@ -49,7 +49,7 @@ def replay(folder: Path, row: int) -> tuple[Path, list[str]]:
         frame = pd.DataFrame(array)
         if name != "trace":
             frame.columns = [name] if array.ndim == 1 else [f"x{axis + 1}" for axis in frame]
-        write_csv(frame, home / f"{name}.csv")
+        write_columns(frame, home / f"{name}.csv")
     measured = pd.Series(dict.fromkeys(MEASURES, math.nan) | outcome.record)
     title = f"{cell.method}\n{levels_text(levels)}"
     views = [View(show, title, measured, outcome.details) for show in _VIEWS]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from annealkit.arrays import Floats, Integers, as_patterns
+from annealkit.arrays import Floats, Integers, centred_patterns
 from annealkit.compiling import piece
 
 
@@ -19,7 +19,7 @@ class Partition:
 
 def patterns_for(patterns: Any, n_clusters: int) -> Floats:
     """Check that the patterns can fill `n_clusters` clusters, and return them centred."""
-    points = as_patterns(patterns, least_rows=1)
+    points = centred_patterns(patterns, least_rows=1)
     if n_clusters > len(points):
         raise ValueError(f"n_clusters is {n_clusters}, but there are only {len(points)} patterns")
     return points

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annealkit.arrays import Floats, as_patterns
+from annealkit.arrays import Floats, centred_patterns
 from annealkit.mapping.pairs import FewPatterns, Map, Pairs
 from annealkit.parameters import Seed
 
@@ -28,7 +28,7 @@ def eigenvector_projection(patterns: FewPatterns, *, seed: Seed = None) -> Proje
     Nothing is random: `seed` is there because every method takes one.
     """
     pairs = Pairs.of(patterns)
-    centred = as_patterns(patterns)
+    centred = centred_patterns(patterns)
     embedding = principal_components(centred, 2)
     retained = float(np.sum(embedding**2) / np.sum(centred**2))
     return ProjectedMap(embedding, pairs.stress(embedding), retained)

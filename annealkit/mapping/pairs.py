@@ -6,9 +6,10 @@ from typing import Annotated, Any, NamedTuple, Self
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
-from annealkit.arrays import Floats, as_patterns
+from annealkit.arrays import Floats, checked_patterns
 from annealkit.compiling import piece
-from annealkit.mapping.stress import ABSOLUTE, Stress, fill_weights, misfit, stress_of_pairs
+from annealkit.mapping.dissimilarities import Features
+from annealkit.mapping.stress import ABSOLUTE, fill_weights, misfit, stress_of_pairs
 from annealkit.parameters import AtMost
 
 MOST_PATTERNS = 5_000
@@ -50,24 +51,23 @@ class Pairs(NamedTuple):
     @classmethod
     def of(cls, patterns: Any) -> Self:
         """Measure the Euclidean distances between the rows of `patterns`."""
-        points = as_patterns(patterns)
+        points = checked_patterns(patterns)
         n = len(points)
         if n > MOST_PATTERNS:
             raise ValueError(f"the thesis's methods map at most {MOST_PATTERNS} patterns, not {n}")
         targets = np.zeros((n, -(-n // _LANES) * _LANES))
-        targets[:, :n] = squareform(pdist(points))
-        # Rows that differ by no more than their own rounding are twins.
-        targets[targets < 8 * np.spacing(np.abs(np.asarray(patterns, float)).max())] = 0
+        features = Features.of(points)
+        targets[:, :n] = squareform(features.among(np.arange(n)) * features.scale)
         if not targets.any():
             raise ValueError("all patterns are equal, so there is nothing to map")
         weights = np.empty_like(targets)
         fill_weights(ABSOLUTE, targets.ravel(), weights.ravel())
         return cls(targets, weights)
 
-    def stress(self, embedding: Floats, stress: Stress = "absolute") -> float:
-        """Compute the stress of an (n, 2) map from scratch."""
+    def stress(self, embedding: Floats) -> float:
+        """Compute eq. 1 of an (n, 2) map from scratch."""
         targets = squareform(self.targets[:, : len(embedding)], checks=False)
-        return stress_of_pairs(targets, pdist(embedding), stress)
+        return stress_of_pairs(targets, pdist(embedding), "absolute")
 
     def random_points(self, generator: np.random.Generator, side: float = 1.0) -> Floats:
         """Draw points in a square, as one padded row for each coordinate."""

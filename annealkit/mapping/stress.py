@@ -4,11 +4,14 @@ sammon    Σ (d* − d)² / d*  over  Σ d*       (Sammon 1969)
 absolute  Σ |d* − d| / d*   over  √(Σ d*)    (Klein 1987, eq. 1)
 raw       Σ (d* − d)²                        (metric MDS)
 
-Pairs with d* = 0 are left out of a stress that divides by it.
+Pairs with d* = 0 are left out of a stress that divides by it. A weight on a pair multiplies its
+terms in both sums.
 """
 
 import math
 from typing import Any, Literal, get_args
+
+import numpy as np
 
 from annealkit.arrays import Floats
 from annealkit.compiling import kernel, piece
@@ -47,14 +50,25 @@ def fill_weights(kind: int, targets: Floats, weights: Floats) -> None:
 
 
 @kernel
-def _total_misfit(kind: int, targets: Floats, distances: Floats) -> float:
-    total = 0.0
+def add_pairs(
+    kind: int, targets: Floats, distances: Floats, factors: Floats
+) -> tuple[float, float]:
+    """Return the sums of weighted misfits and of dissimilarities. `factors` may be just [1]."""
+    misfits = dissimilarities = 0.0
     for pair in range(len(targets)):
-        total += pair_weight(kind, targets[pair]) * misfit(kind, targets[pair], distances[pair])
-    return total
+        target, factor = targets[pair], factors[pair] if len(factors) > 1 else factors[0]
+        misfits += factor * pair_weight(kind, target) * misfit(kind, target, distances[pair])
+        dissimilarities += factor * target
+    return misfits, dissimilarities
 
 
 def stress_of_pairs(targets: Floats, distances: Floats, stress: Stress) -> float:
     """The stress of pairs with dissimilarities `targets` and map `distances`, both flat."""
     kind = STRESSES.index(stress)
-    return _total_misfit(kind, targets, distances) / normaliser(kind, float(targets.sum()))
+    misfits, dissimilarities = add_pairs(kind, targets, distances, np.ones(1))
+    return misfits / normaliser(kind, dissimilarities)
+
+
+def rescaled(kind: int, stress: Any, scale: float) -> Any:
+    """The stress once dissimilarities and map are both multiplied by `scale`."""
+    return stress * {SAMMON: 1.0, ABSOLUTE: scale**-0.5, RAW: scale * scale}[kind]

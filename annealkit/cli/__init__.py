@@ -1,0 +1,1 @@
+"""The `annealkit` command, for users' own files."""

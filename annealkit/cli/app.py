@@ -1,0 +1,101 @@
+"""The command's arguments. What does the work is imported only once they are read."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+import annealkit
+from annealkit.process import command_process
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+File = Annotated[Path, Argument(help="A CSV, TSV, xlsx or npy file of features, or of distances.")]
+Out = Annotated[Path | None, Option(help="The folder to write.  [default: named after FILE]")]
+Label = Annotated[str | None, Option(metavar="COLUMN", help="Known groups, to compare with.")]
+Columns = Annotated[
+    list[str] | None,
+    Option(metavar="A,B,...", help="The features, by name or number.  [default: all numeric]"),
+]
+Standardize = Annotated[bool, Option("--standardize", help="Give every feature variance 1.")]
+Drop = Annotated[bool, Option("--drop-incomplete", help="Leave out rows with a missing feature.")]
+Distances = Annotated[
+    bool | None, Option(help="Whether FILE is a distance matrix.  [default: detect]")
+]
+Header = Annotated[bool | None, Option(help="Whether FILE has a row of names.  [default: detect]")]
+Decimal = Annotated[Literal[".", ","] | None, Option(help="The decimal mark.  [default: detect]")]
+Sheet = Annotated[str | None, Option(help="A spreadsheet's sheet.  [default: the first with data]")]
+Effort = Annotated[float, Option(help="Multiplies the length of the search.")]
+Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]
+Jobs = Annotated[int, Option(min=-1, max=1024, help="Threads; -1 is every core.")]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"annealkit {annealkit.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _commands(
+    version: Annotated[bool, Option("--version", callback=_show_version, is_eager=True)] = False,
+) -> None:
+    """Map or cluster a file by annealing. To rerun the thesis, see annealkit-replicate."""
+
+
+@app.command("map")
+def _map(
+    context: typer.Context,
+    file: File,
+    out: Out = None,
+    stress: Annotated[
+        Literal["sammon", "absolute", "raw"], Option(help="What to minimise.")
+    ] = "sammon",
+    dimensions: Annotated[int, Option(min=1, max=100, help="Of the map.")] = 2,
+    metric: Annotated[str, Option(help="Any SciPy distance, such as cosine.")] = "euclidean",
+    label: Label = None,
+    columns: Columns = None,
+    standardize: Standardize = False,
+    drop_incomplete: Drop = False,
+    distances: Distances = None,
+    header: Header = None,
+    decimal: Decimal = None,
+    sheet: Sheet = None,
+    effort: Effort = 1.0,
+    seed: Seed = 0,
+    n_jobs: Jobs = -1,
+) -> None:
+    """Map the rows of FILE so that their distances are kept.
+
+    Writes map.csv, map.png, map.pdf and summary.json.
+    """
+    from annealkit.cli.job import Job
+    from annealkit.cli.mapping import map_file
+
+    map_file(Job.start("map", context.params), stress, dimensions, metric)
+
+
+def run(words: list[str]) -> int:
+    """Carry out a command line, and return its exit status."""
+    try:
+        app(words, prog_name="annealkit")
+    except SystemExit as leaving:
+        return int(leaving.code or 0)
+    except (ValueError, OSError, MemoryError) as error:
+        cause = (
+            "there is not enough memory for this file" if isinstance(error, MemoryError) else error
+        )
+        print(f"error: {cause}", file=sys.stderr)
+    return 2
+
+
+@command_process()
+def main() -> None:
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,77 @@
+"""annealkit map."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy.spatial.distance import pdist, squareform
+
+from analysis.measures import UndefinedMeasure, adist, alocal
+from analysis.plotting import save
+from analysis.user_figures import map_figure
+from annealkit.arrays import Floats
+from annealkit.cli.job import Job
+from annealkit.mapping.dissimilarities import Features, Matrix
+from annealkit.mapping.relaxation.fitting import relax_map
+from annealkit.mapping.stress import Stress
+from annealkit.reading.data import Data
+
+_SHEPARD_ROWS = 200
+_MOST_NAMED = 30
+_MOST_GROUPS = 2_000
+
+
+def map_file(job: Job, stress: Stress, dimensions: int, metric: str) -> None:
+    data = job.data
+    if data.is_distances and metric != "euclidean":
+        raise ValueError(f"{job.file} already holds distances, so --metric does not apply")
+    source = Matrix.of(data.values) if data.is_distances else Features.of(data.values, metric)
+    with job.progress("Mapping") as callback:
+        mapped = relax_map(source, dimensions, stress, callback=callback, **job.search)
+    results: dict[str, Any] = {"stress": mapped.stress, "stress_pairs": mapped.stress_pairs}
+    if data.labels is not None:
+        for measure in (alocal, adist):
+            name = measure.__name__
+            results[name] = job.measure(name, _structure, measure, data, mapped.embedding)
+    job.report(results)
+
+    axes = list("xyz"[:dimensions]) if dimensions <= 3 else [f"x{i + 1}" for i in range(dimensions)]
+    title = f"{job.file.name}: {stress} stress {mapped.stress:.4g}"
+    shepard = _some_pairs(data, source, mapped.embedding)
+    draw = partial(map_figure, mapped.embedding, data.labels, row_names(data), shepard, title)
+    with job.writing() as folder:
+        coordinates = dict(zip(axes, mapped.embedding.T, strict=True))
+        job.write_rows(folder / "map.csv", coordinates, with_features=False)
+        save(draw, [folder / "map.png", folder / "map.pdf"])
+        job.write_summary(folder, results)
+
+
+def row_names(data: Data) -> list[str] | None:
+    """What to write beside the points, if they are few and something tells them apart."""
+    if len(data.values) > _MOST_NAMED:
+        return None
+    for name in data.cells:
+        column = data.cells[name][data.kept]
+        if name not in data.features and column.dtype.kind == "O" and column.is_unique:
+            return list(column)
+    return data.features if data.is_distances else None
+
+
+def _structure(measure: Any, data: Data, embedding: Floats) -> float:
+    if data.is_distances:
+        raise UndefinedMeasure("it needs features, and the file holds distances")
+    labelled = data.labels != ""
+    if not 0 < len(set(data.labels[labelled])) <= _MOST_GROUPS:
+        raise UndefinedMeasure(f"it needs from 2 to {_MOST_GROUPS:,} different labels")
+    return float(measure(data.values[labelled], embedding[labelled], data.labels[labelled]))
+
+
+def _some_pairs(data: Data, source: Features | Matrix, embedding: Floats) -> tuple[Floats, Floats]:
+    """The dissimilarities and the map distances among a sample of rows."""
+    n = len(embedding)
+    chosen = np.sort(np.random.default_rng(0).choice(n, min(n, _SHEPARD_ROWS), replace=False))
+    if isinstance(source, Features):
+        targets = source.among(chosen) * source.scale
+    else:
+        targets = squareform(data.values[np.ix_(chosen, chosen)], checks=False)
+    return targets, pdist(embedding[chosen] / source.scale) * source.scale

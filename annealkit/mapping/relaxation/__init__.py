@@ -1,0 +1,1 @@
+"""SammonMapping's optimiser: annealed pairwise relaxation, then a quasi-Newton polish."""

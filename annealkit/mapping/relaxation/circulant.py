@@ -1,0 +1,151 @@
+"""All pairs of n points, laid out so that a vectorised pass touches each point equally.
+
+Row k − 1 pairs point i with point (i + k) mod n, for k = 1 … n/2. Coordinates are kept in a *ring*:
+one row for each axis, with the first points repeated after the last, so that no vector wraps.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from annealkit.arrays import Floats, Integers
+from annealkit.compiling import kernel, piece
+from annealkit.lanes import LANES, filled, load, padded, root, store, zeros
+from annealkit.mapping.stress import ABSOLUTE, RAW, SAMMON
+
+_ROWS_SAMPLED = 16
+_TILE_BYTES = 24_000  # of coordinates: two such tiles stay in the nearest cache
+
+
+class Circulant(NamedTuple):
+    """Dissimilarities, with a factor on each pair's weight that is 0 in the padding."""
+
+    targets: Any  # (n // 2, padded n)
+    factors: Any  # likewise, or one row if all pairs count alike
+    n: int
+    kind: int
+    unit: float  # a typical dissimilarity
+    typical_weight: float
+
+
+def empty_rows(n: int, dtype: Any) -> Any:
+    return zeros((n // 2, padded(n)), dtype)
+
+
+def circulant(targets: Any, factors: Any, n: int, kind: int) -> Circulant:
+    """Finish a layout, with `factors` None if all pairs count alike. Its points are shuffled, so
+    its first rows are a fair sample.
+    """
+    if factors is None:
+        factors = zeros((1, targets.shape[1]), targets.dtype)
+        factors[:, :n] = 1
+        unit, factor = float(targets[:_ROWS_SAMPLED, :n].mean()), 1.0
+    else:
+        counted = np.count_nonzero(factors)
+        factor = float(factors.sum(dtype=float)) / counted
+        unit = float(np.einsum("ij,ij->i", factors, targets).sum(dtype=float)) / (factor * counted)
+    unit = unit or 1.0
+    return Circulant(targets, factors, n, kind, unit, factor * unit_weight(kind, unit))
+
+
+def unit_weight(kind: int, unit: float) -> float:
+    """A typical pair's stiffness, by which a temperature means the same under each stress."""
+    return {SAMMON: 1 / unit, ABSOLUTE: 1 / unit**2, RAW: 1.0}[kind]
+
+
+def count_twins(factors: Any, counts: Floats, dtype: Any) -> Any:
+    """Weigh each pair by how many pairs of the original objects it stands for."""
+    n = len(counts)
+    counts = (counts / counts.mean()).astype(dtype)
+    if factors is None:
+        factors = empty_rows(n, dtype)
+        factors[:, :n] = counts
+    else:
+        factors[:, :n] *= counts
+    factors[:, :n] *= sliding_window_view(np.tile(counts, 2), n)[1 : len(factors) + 1]
+    return factors
+
+
+def empty_ring(axes: int, n: int, dtype: Any) -> Any:
+    return zeros((axes, padded(n) + 2 * LANES), dtype)
+
+
+def ring_of(points: Any, dtype: Any) -> Any:
+    """Lay out (n, axes) coordinates."""
+    n, axes = points.shape
+    ring = empty_ring(axes, n, dtype)
+    ring[:, :n] = points.T
+    ring[:, n:] = ring[:, np.arange(ring.shape[1] - n) % n]
+    return ring
+
+
+@piece
+def around(i: int, n: int) -> int:
+    """i mod n, for i below 2n."""
+    return i - n if i >= n else i
+
+
+@piece
+def squared_gaps(ring: Any, axes: int, i: int, j: int) -> Any:
+    """The squared distances of sixteen pairs, from points `i` and `j` on."""
+    gap = load(ring, (0, i)) - load(ring, (0, j))
+    squares = gap * gap
+    for axis in range(1, axes):
+        gap = load(ring, (axis, i)) - load(ring, (axis, j))
+        squares += gap * gap
+    return squares
+
+
+@kernel
+def pairs_of_point(pairs: Circulant, i: int, out: Any) -> None:
+    """Write point i's targets to out[0] and their factors to out[1], in the order of the points."""
+    n, last = pairs.n, len(pairs.factors) - 1
+    out[0, i] = out[1, i] = 0
+    for row in range(len(pairs.targets)):
+        later, earlier = around(i + row + 1, n), around(i + n - row - 1, n)
+        out[0, later], out[1, later] = pairs.targets[row, i], pairs.factors[min(row, last), i]
+        out[0, earlier] = pairs.targets[row, earlier]
+        out[1, earlier] = pairs.factors[min(row, last), earlier]
+
+
+@kernel
+def measure(features: Any, n: int, targets: Any, first_offset: int) -> None:
+    """Fill the rows of `targets` with Euclidean distances, from a ring of features."""
+    axes, width = len(features), targets.shape[1]
+    tile = max(_TILE_BYTES // (features.itemsize * axes * LANES), 1) * LANES
+    for start in range(0, width, tile):
+        # Four offsets at a time share their loads, and their sums do not wait for each other.
+        for row in range(0, len(targets), 4):
+            for i in range(start, min(start + tile, width), LANES):
+                j = around(i + first_offset + row, n)
+                a = b = c = d = filled(features, 0)
+                for axis in range(axes):
+                    here = load(features, (axis, i))
+                    gap = here - load(features, (axis, j))
+                    a += gap * gap
+                    gap = here - load(features, (axis, j + 1))
+                    b += gap * gap
+                    gap = here - load(features, (axis, j + 2))
+                    c += gap * gap
+                    gap = here - load(features, (axis, j + 3))
+                    d += gap * gap
+                for extra, squares in enumerate((a, b, c, d)):
+                    if row + extra < len(targets):
+                        store(targets, (row + extra, i), root(squares))
+
+
+@piece
+def condensed_position(i: int, j: int, n: int) -> np.uint64:
+    a, b = min(i, j), max(i, j)
+    return np.uint64((a * (2 * n - a - 3) >> 1) + b - 1)
+
+
+@kernel
+def gather(condensed: Floats, order: Integers, scale: float, out: Any, first_offset: int) -> None:
+    """Fill rows from SciPy's condensed form, where point i is object order[i]."""
+    n = len(order)
+    for row in range(len(out)):
+        for i in range(n):
+            other = order[around(i + first_offset + row, n)]
+            out[row, i] = scale * condensed[condensed_position(order[i], other, n)]

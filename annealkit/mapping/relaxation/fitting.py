@@ -1,0 +1,155 @@
+"""A whole fit: choose the search by size, run it, and turn the map to a standard position."""
+
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from scipy.linalg import orthogonal_procrustes
+
+from annealkit.arrays import Floats, checked_patterns
+from annealkit.duplicates import Groups
+from annealkit.mapping.dissimilarities import Features, Matrix
+from annealkit.mapping.relaxation.anchors import place_all
+from annealkit.mapping.relaxation.circulant import unit_weight
+from annealkit.mapping.relaxation.groups import relax_groups, sweeps_for
+from annealkit.mapping.relaxation.layout import Layout, lay_out_features, lay_out_matrix
+from annealkit.mapping.relaxation.search import Search
+from annealkit.mapping.scoring import stress_from, stress_sums
+from annealkit.mapping.stress import STRESSES, Stress
+from annealkit.monitor import Callback, Monitor
+from annealkit.parameters import Effort, Seed, checked
+from annealkit.threads import Threads
+
+STORED_UP_TO = 8_000  # distinct rows, whose pairs take 128 MB
+_SAMPLE = 2_000
+_ANCHORS = 128
+
+
+@dataclass(frozen=True)
+class RelaxedMap:
+    """A map, in the units of the dissimilarities."""
+
+    embedding: Floats
+    stress: float
+    stress_pairs: int  # how many pairs the stress was computed from
+    stages: Any
+
+
+def relax_map(
+    source: Features | Matrix,
+    axes: int = 2,
+    stress: Stress = "sammon",
+    *,
+    effort: float = 1.0,
+    seed: Any = None,
+    n_jobs: int | None = None,
+    start: Floats | None = None,
+    callback: Callback | None = None,
+) -> RelaxedMap:
+    """Do the work of `SammonMapping.fit`, which documents it, without loading scikit-learn."""
+    kind = STRESSES.index(stress)
+    with Threads(n_jobs) as threads, Monitor(callback) as monitor:
+        fit = _Fit(int(axes), kind, float(effort), np.random.default_rng(seed), threads, monitor)
+        points = fit.map(source, None if start is None else start / source.scale)
+        sums = stress_sums(source, points, kind, threads)
+        final = stress_from(sums, kind, source.scale)
+        return RelaxedMap(points * source.scale, final, int(sums[2]), monitor.finish(final))
+
+
+@checked
+def sammon_mapping(
+    patterns: Any, *, objective: Stress = "sammon", effort: Effort = 1.0, seed: Seed = None
+) -> RelaxedMap:
+    """`SammonMapping` as a method of an experiment, minimising the stress named by `objective`."""
+    return relax_map(
+        Features.of(checked_patterns(patterns)), 2, objective, effort=effort, seed=seed
+    )
+
+
+@dataclass(frozen=True)
+class _Fit:
+    """The settings of one fit. Maps are in the units of their source."""
+
+    axes: int
+    kind: int
+    effort: float
+    generator: np.random.Generator
+    threads: Threads
+    monitor: Monitor
+
+    def map(self, source: Features | Matrix, start: Floats | None) -> Floats:
+        if isinstance(source, Matrix):
+            layout = lay_out_matrix(source, self.kind, self.generator, self.threads)
+            points = self._search(layout, start)
+        elif source.standardiser and source.rows.shape[1] <= self.axes:
+            points = np.pad(source.rows, ((0, 0), (0, self.axes - source.rows.shape[1])))
+        elif len(source.index.groups.first) <= STORED_UP_TO:
+            points = self._search(self._lay_out(source, source.index.groups), start)
+        else:
+            points = self._map_many(source, start)
+        return _oriented(points, start)
+
+    def _lay_out(self, features: Features, groups: Groups) -> Layout:
+        return lay_out_features(features, groups, self.kind, self.generator, self.threads)
+
+    def _search(self, layout: Layout, start: Floats | None) -> Floats:
+        pairs, point = layout
+        if pairs is None:
+            return np.zeros((len(point), self.axes))
+        merged = None
+        if start is not None:
+            merged = np.empty((pairs.n, self.axes))
+            merged[point] = _sized(start, pairs.unit)
+        search = Search(pairs, self.axes, self.effort, self.generator, self.threads, self.monitor)
+        return search.run(merged)[point]
+
+    def _map_many(self, features: Features, start: Floats | None) -> Floats:
+        """Map a sample in full, place every row by that, and then anneal them all."""
+        n, equal = len(features), features.index.groups
+        sweeps = sweeps_for(n, self.effort)
+        self.monitor.expect(sweeps)
+        sample = self.generator.choice(n, _SAMPLE, replace=False)
+        layout = self._lay_out(features, Groups(sample, np.arange(_SAMPLE)))
+        if layout.pairs is None:  # nearly all rows are one; the others must set the scale
+            sample = self.generator.choice(equal.first, _SAMPLE, replace=False)
+            layout = self._lay_out(features, Groups(sample, np.arange(_SAMPLE)))
+        mapped = self._search(layout, None if start is None else start[sample])
+        if layout.pairs is None:
+            return np.zeros((n, self.axes))
+        points = place_all(
+            n,
+            lambda rows: features.between(features.rows[rows], sample[:_ANCHORS], rows.start),
+            mapped[:_ANCHORS],
+            self.kind,
+            self.threads,
+            roughly=True,
+        )
+        like = layout.pairs._replace(typical_weight=unit_weight(self.kind, layout.pairs.unit))
+        relax_groups(features, points, like, sweeps, self.generator, self.threads, self.monitor)
+        return points[equal.first[equal.group]]
+
+
+def _sized(start: Floats, unit: float) -> Floats:
+    """Centre a start. If it is far off the dissimilarities' size, as another method's map may be,
+    resize it too.
+    """
+    centred = start - start.mean(axis=0)
+    largest = np.abs(centred).max()
+    if largest == 0:
+        raise ValueError("init has every point on one spot")
+    size = largest * np.linalg.norm(centred / largest, axis=1).mean()
+    return centred if 0.2 < size / unit < 2 else centred * (0.7 * unit / size)
+
+
+def _oriented(points: Floats, start: Floats | None) -> Floats:
+    """Centre the map and turn it to face the start, or else to its principal axes."""
+    points = points - points.mean(axis=0)
+    if start is not None:
+        centred = start - start.mean(axis=0)
+        turn = orthogonal_procrustes(points, centred / (np.abs(centred).max() or 1))[0]
+    else:
+        turn = np.linalg.eigh(points.T @ points)[1][:, ::-1]
+        turn = turn * np.where(np.sum((points @ turn) ** 3, axis=0) < 0, -1, 1)
+    # Not by BLAS, which can round equal rows differently.
+    return reduce(np.add, (points[:, axis, None] * turn[axis] for axis in range(len(turn))))

@@ -1,0 +1,114 @@
+"""The stress and its gradient, over some rows of pairs."""
+
+from collections.abc import Callable
+from copy import copy
+from typing import Any, Self
+
+import numpy as np
+
+from annealkit.compiling import kernel, piece
+from annealkit.lanes import LANES, filled, inverse_root, load, store, total, zeros
+from annealkit.mapping.relaxation.circulant import Circulant, around, squared_gaps
+from annealkit.mapping.relaxation.rounds import TINY
+from annealkit.mapping.stress import ABSOLUTE, misfit, pair_weight
+from annealkit.threads import Threads, pieces
+
+PAIRS_IN_A_PIECE = 1_500_000
+
+
+class Objective:
+    """The stress of maps shaped like `ring`, before it is normalised, shared among threads."""
+
+    def __init__(self, pairs: Circulant, ring: Any, threads: Threads) -> None:
+        self.pairs, self._threads = pairs, threads
+        self._pieces = pieces(len(pairs.targets), PAIRS_IN_A_PIECE / pairs.n)
+        # Two rings for each piece, for the two ends of its pairs. Their sum is the gradient.
+        self.forces = zeros((2 * len(self._pieces), *ring.shape), ring.dtype)
+        self._each(lambda rows, out: _add_weights(pairs, *rows, out))
+        weights = self.forces[:, 0].sum(axis=0, dtype=float)
+        weights = np.bincount(np.arange(len(weights)) % pairs.n, weights)
+        self.scaling = 0.5 / np.maximum(weights, TINY)  # about 1 / each point's curvature
+
+    def __call__(self, ring: Any, smoothing: float) -> float:
+        """Return the stress of `ring`, and leave its gradient in `forces`."""
+        self.forces.fill(0)
+        return sum(
+            self._each(lambda rows, out: _add_gradient(self.pairs, *rows, ring, smoothing, out))
+        )
+
+    def alone(self) -> Self:
+        """Return a copy for one thread's own use."""
+        copied = copy(self)
+        copied.forces, copied._threads = zeros(self.forces.shape, self.forces.dtype), Threads()
+        return copied
+
+    def _each(self, add: Callable[[tuple[int, int], Any], Any]) -> list[Any]:
+        return self._threads.map(
+            lambda index: add(self._pieces[index], self.forces[2 * index : 2 * index + 2]),
+            range(len(self._pieces)),
+        )
+
+
+@piece
+def misfit_and_stiffness(
+    kind: int, target: Any, distance: Any, smoothing: float
+) -> tuple[Any, Any]:
+    """A pair's misfit, and its derivative by the distance over its error.
+
+    The corner of the absolute misfit is rounded off over `smoothing` times the target.
+    """
+    error = distance - target
+    if kind != ABSOLUTE:
+        return misfit(kind, target, distance), 0 * error + 2
+    corner = smoothing * target
+    squares = error * error + corner * corner + TINY
+    inverse = inverse_root(squares)
+    return squares * inverse, inverse
+
+
+@piece
+def _add_row(pairs: Circulant, row: int, ring: Any, axes: int, smoothing: float, out: Any) -> float:
+    offset, factor_row = row + 1, min(row, len(pairs.factors) - 1)
+    share = 0.5 if 2 * offset == pairs.n else 1.0  # that row holds each pair twice
+    stress = filled(ring, 0)
+    for i in range(0, pairs.targets.shape[1], LANES):
+        target = load(pairs.targets, (row, i))
+        weight = share * load(pairs.factors, (factor_row, i)) * pair_weight(pairs.kind, target)
+        j = around(i + offset, pairs.n)
+        squares = squared_gaps(ring, axes, i, j) + TINY
+        inverse = inverse_root(squares)
+        error, stiffness = misfit_and_stiffness(pairs.kind, target, squares * inverse, smoothing)
+        stress += weight * error
+        push = weight * stiffness * (1 - target * inverse)
+        for axis in range(axes):
+            force = push * (load(ring, (axis, i)) - load(ring, (axis, j)))
+            store(out, (0, axis, i), load(out, (0, axis, i)) + force)
+            store(out, (1, axis, j), load(out, (1, axis, j)) - force)
+    return total(stress)
+
+
+@kernel
+def _add_gradient(
+    pairs: Circulant, first: int, last: int, ring: Any, smoothing: float, out: Any
+) -> float:
+    """Return these rows' weighted misfit, and add its gradient to `out`, two rings to be summed."""
+    stress = 0.0
+    for row in range(first, last):
+        if len(ring) == 2:
+            stress += _add_row(pairs, row, ring, 2, smoothing, out)
+        else:
+            stress += _add_row(pairs, row, ring, len(ring), smoothing, out)
+    return stress
+
+
+@kernel
+def _add_weights(pairs: Circulant, first: int, last: int, out: Any) -> None:
+    """Add each pair's weight to both of its points, in two rows to be summed like a ring."""
+    for row in range(first, last):
+        factor_row = min(row, len(pairs.factors) - 1)
+        for i in range(0, pairs.targets.shape[1], LANES):
+            target = load(pairs.targets, (row, i))
+            weight = load(pairs.factors, (factor_row, i)) * pair_weight(pairs.kind, target)
+            store(out, (0, 0, i), load(out, (0, 0, i)) + weight)
+            j = around(i + row + 1, pairs.n)
+            store(out, (1, 0, j), load(out, (1, 0, j)) + weight)

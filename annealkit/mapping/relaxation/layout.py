@@ -1,0 +1,144 @@
+"""From dissimilarities to shuffled, stored pairs, in which twins are one weighted point."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annealkit.arrays import Floats, Integers
+from annealkit.compiling import kernel
+from annealkit.duplicates import Groups, groups_from
+from annealkit.mapping.dissimilarities import Features, Matrix
+from annealkit.mapping.relaxation.circulant import (
+    Circulant,
+    circulant,
+    condensed_position,
+    count_twins,
+    empty_rows,
+    gather,
+    measure,
+    ring_of,
+)
+from annealkit.mapping.relaxation.gradient import PAIRS_IN_A_PIECE
+from annealkit.mapping.stress import RAW
+from annealkit.threads import Threads, pieces
+
+_FLOAT32_RESOLVES = 2e-6  # of the greatest coordinate
+
+
+class Layout(NamedTuple):
+    """Stored pairs, or None if all objects are one point, and each object's point in them."""
+
+    pairs: Circulant | None
+    point: Integers
+
+
+def lay_out_features(
+    features: Features, groups: Groups, kind: int, generator: np.random.Generator, threads: Threads
+) -> Layout:
+    """Store the pairs among `groups` of equal rows."""
+    n = len(groups.first)
+    counts = None if groups.trivial else np.bincount(groups.group).astype(float)
+    if features.standardiser and n > 1:
+        order = generator.permutation(n)
+        ring, targets = (
+            ring_of(features.rows[groups.first[order]], np.float32),
+            empty_rows(n, np.float32),
+        )
+
+        def fill(rows: tuple[int, int]) -> float:
+            measure(ring, n, targets[slice(*rows)], rows[0] + 1)
+            return float(targets[slice(*rows), :n].min())
+
+        size = max(PAIRS_IN_A_PIECE * 16 / (n * max(len(ring), 16)), 4)
+        if min(threads.map(fill, pieces(len(targets), size))) > max(
+            _FLOAT32_RESOLVES, features.zero
+        ):
+            factors = None if counts is None else count_twins(None, counts[order], np.float32)
+            return Layout(circulant(targets, factors, n, kind), np.argsort(order)[groups.group])
+        del targets
+    matrix = Matrix(features.among(groups.first), None, features.scale)
+    pairs, point = lay_out_matrix(matrix, kind, generator, threads, counts)
+    return Layout(pairs, point[groups.group])
+
+
+def lay_out_matrix(
+    matrix: Matrix,
+    kind: int,
+    generator: np.random.Generator,
+    threads: Threads,
+    counts: Floats | None = None,
+) -> Layout:
+    """Store a matrix's pairs. Each object may stand for `counts` of equal ones."""
+    n, values, weights = len(matrix), matrix.values, matrix.weights
+    point = np.arange(n)
+    if weights is not None:
+        islands = _connected(n, weights > 0)
+        if len(islands.first) > 1:
+            raise ValueError(
+                f"the missing pairs split the objects into {len(islands.first)} unconnected groups, "
+                f"such as those of objects 0 and {islands.first[1]}. Map each group by itself"
+            )
+    # A stress that divides by d* leaves out a pair at 0, so nothing else would hold it together.
+    twinned = values == 0 if weights is None else (values == 0) & (weights > 0)
+    if twinned.any() and (kind != RAW or not values.any()):
+        twins = _connected(n, twinned)
+        point, n = twins.group, len(twins.first)
+        merged = np.zeros((2, n * (n - 1) // 2))
+        shares = np.ones(len(point)) if counts is None else counts
+        _merge(values, np.ones(1) if weights is None else weights, shares, point, n, merged)
+        values, weights, counts = merged[0] / np.where(merged[1] > 0, merged[1], 1), merged[1], None
+    if n == 1:
+        return Layout(None, point)
+
+    order = generator.permutation(n)
+    fine = values.min(where=values > 0, initial=np.inf) < _FLOAT32_RESOLVES * values.max()
+    dtype = np.float64 if fine else np.float32
+
+    def rows_of(source: Floats, scale: float) -> Any:
+        out = empty_rows(n, dtype)
+        parts = pieces(len(out), PAIRS_IN_A_PIECE / n)
+        threads.map(
+            lambda rows: gather(source, order, scale, out[slice(*rows)], rows[0] + 1), parts
+        )
+        return out
+
+    factors = None if weights is None else rows_of(weights, 1 / weights.max())
+    if counts is not None:
+        factors = count_twins(factors, counts[order], dtype)
+    return Layout(circulant(rows_of(values, 1.0), factors, n, kind), np.argsort(order)[point])
+
+
+def _connected(n: int, linked: NDArray[np.bool_]) -> Groups:
+    # SciPy's connected_components would first need these pairs as a sparse matrix, 30 times the size.
+    leaders = np.arange(n)
+    _link(linked, leaders)
+    return groups_from(leaders)
+
+
+@kernel
+def _link(linked: NDArray[np.bool_], leaders: Integers) -> None:
+    pair = 0
+    for i in range(len(leaders)):
+        for j in range(i + 1, len(leaders)):
+            if linked[pair] and leaders[i] != leaders[j]:
+                kept, dropped = min(leaders[i], leaders[j]), max(leaders[i], leaders[j])
+                for other in range(dropped, len(leaders)):
+                    leaders[other] = kept if leaders[other] == dropped else leaders[other]
+            pair += 1
+
+
+@kernel
+def _merge(
+    values: Floats, weights: Floats, shares: Floats, group: Integers, n: int, sums: Floats
+) -> None:
+    """For each pair of groups, add up its pairs' weighted dissimilarities and their weights."""
+    pair = 0
+    for i in range(len(group)):
+        for j in range(i + 1, len(group)):
+            if group[i] != group[j]:
+                weight = weights[min(pair, len(weights) - 1)] * shares[i] * shares[j]
+                position = condensed_position(group[i], group[j], n)
+                sums[0, position] += weight * values[pair]
+                sums[1, position] += weight
+            pair += 1

@@ -1,0 +1,24 @@
+"""Setting up a process that is one of the commands. Importing the library changes none of this."""
+
+import gc
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def command_process() -> Iterator[None]:
+    """Enter before NumPy is loaded."""
+    # n_jobs says how many threads there are, and a run is timed on its own.
+    for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ.setdefault(name, "1")
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # The libraries' many objects live to the end, so the collector's passes over them, on import
+    # and at exit, would only add a second or two.
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.freeze()

@@ -1,0 +1,1 @@
+"""Users' files, as people and spreadsheets save them. `read_data` is the one way in."""

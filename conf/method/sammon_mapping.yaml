@@ -1,0 +1,2 @@
+_target_: annealkit.mapping.relaxation.fitting.sammon_mapping
+label: SammonMapping
