@@ -173,9 +173,10 @@ def _counts_rows(table: Table, name: str) -> bool:
 def _looks_like_distances(values: Floats) -> bool:
     if values.shape[0] != values.shape[1] or len(values) < 2:
         return False
-    diagonal = values.diagonal()
+    diagonal, row = values.diagonal(), values[-1][np.isfinite(values[-1])]
+    typical = np.median(row) if len(row) else 0
     return bool(
-        (np.abs(diagonal) <= 1e-7 * np.fmax.reduce(values, axis=None)).all()
+        (np.abs(diagonal) <= 1e-7 * typical).all()
         or np.isnan(diagonal).all()
     )
 

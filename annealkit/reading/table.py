@@ -21,6 +21,7 @@ from annealkit.reading.text import Delimited
 
 _CELLS_INSPECTED = 20_000
 _ROWS_INSPECTED = 200
+_TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt):?")
 _AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -93,9 +94,28 @@ def table_of_text(source: Delimited, header: bool | None, decimal: str | None) -
         table.notes.append(f"Skipped {titles} line{'s' * (titles > 1)} above the table.")
     if header is None and names and any(map(is_number, names)):
         table.notes.append("Took the first row for names. If it is data, add --no-header.")
-    numbers = {name: _numbers(table, name, mark, decimal, unsure) for name in frame}
-    table.numbers = pd.DataFrame({k: v for k, v in numbers.items() if v is not None}, frame.index)
+
+    def read_numbers() -> None:
+        table.faults.clear()
+        found = {name: _numbers(table, name, mark, decimal, unsure) for name in frame}
+        table.numbers = pd.DataFrame(
+            {k: v for k, v in found.items() if v is not None}, table.cells.index
+        )
+
+    read_numbers()
+    if _ends_in_totals(table):
+        table.notes.append(f"Left out row {frame.index[-1]}, which holds the columns' totals.")
+        table.cells = frame.iloc[:-1]
+        read_numbers()
     return table
+
+
+def _ends_in_totals(table: Table) -> bool:
+    values = table.numbers.to_numpy()
+    if len(values) < 3 or not any(map(_TOTAL.fullmatch, map(str, table.cells.iloc[-1]))):
+        return False
+    with np.errstate(all="ignore"):
+        return bool(np.isclose(np.nansum(values[:-1], axis=0), values[-1], 1e-3, 0).any())
 
 
 def _head(source: Delimited) -> Iterator[tuple[int, list[str]]]:

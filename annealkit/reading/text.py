@@ -17,7 +17,7 @@ from annealkit.reading import limits
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 _LINES_SNIFFED = 40
 _CHARACTERS_SNIFFED = 20_000
-_DIGITS_IN_COLUMNS = re.compile(r"(?m)^ *[-+]?[\d.]+([eE][-+]?\d+)? +[-+]?[\d.]+( |[eE]|$)")
+_DIGITS_IN_COLUMNS = re.compile(r"(?m)(^| )[-+]?[\d.]+([eE][-+]?\d+)? +[-+]?[\d.]+( |[eE]|$)")
 
 
 class Delimited(NamedTuple):
@@ -54,7 +54,7 @@ def read_spreadsheet(path: Path, sheet: str | None) -> Delimited:
             with zipfile.ZipFile(path) as archive:
                 size = sum(member.file_size for member in archive.infolist())
         limits.check(size, limits.MOST_TEXT_BYTES, "bytes once unpacked")
-        book = python_calamine.CalamineWorkbook.from_path(path)
+        book = python_calamine.CalamineWorkbook.from_path(path, load_merged_cells=False)
         names = book.sheet_names
         wanted = [name for name in names if sheet is None or name.casefold() == sheet.casefold()]
         if not wanted:

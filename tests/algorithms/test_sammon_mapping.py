@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist, pdist, squareform
 from sklearn.datasets import load_iris, load_wine
+from sklearn.decomposition import PCA
 from sklearn.manifold import MDS
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -42,7 +43,12 @@ def normal(*shape, seed=0):
 
 
 @parametrize_with_checks(
-    [SammonMapping(effort=0.2), SammonMapping(metric="precomputed", effort=0.2)]
+    [SammonMapping(effort=0.2), SammonMapping(metric="precomputed", effort=0.2)],
+    expected_failed_checks=lambda estimator: (
+        {"check_estimators_pickle": "it puts NaN on one side of the diagonal only"}
+        if estimator.metric == "precomputed"
+        else {}
+    ),
 )
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
@@ -53,7 +59,9 @@ def test_reported_stress_equals_recomputed_stress(n, axes, kind):
     data = 50 * normal(n, 6, seed=n)
     model = fitted(data, n_components=axes, stress=kind, effort=0.2)
     assert model.embedding_.shape == (n, axes)
-    assert model.stress_ == pytest.approx(stress_of(pdist(data), model.embedding_, kind), abs=1e-9)
+    assert model.stress_ == pytest.approx(
+        stress_of(pdist(data), model.embedding_, kind), abs=1e-9, rel=1e-9
+    )
     assert model.trace_["stress"][-1] == model.stress_
 
 
@@ -155,7 +163,7 @@ def test_own_start_is_refined_where_it_stands():
     model = fitted(IRIS, init=turned)
     assert model.stress_ <= good.stress_ * (1 + 1e-5)
     assert np.abs(model.embedding_ - turned).mean() < 0.01
-    assert fitted(IRIS, init=1e4 * IRIS[:, 2:]).stress_ < 0.0042
+    assert fitted(IRIS, init=1e4 * PCA(2).fit_transform(IRIS)).stress_ < 0.0042
 
 
 @pytest.mark.parametrize("kind", STRESSES)

@@ -41,6 +41,7 @@ def read(tmp_path):
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
         EUROPEAN.encode("cp1252"),
+        f"{CLEAN}Total,4.25,1222,6.5",
         f"sep=;\n{EUROPEAN}",
         f"Measured in 1987, by hand\n\n{CLEAN}",
         f"Survey;;;\nYear:;1987;;\n;;;\n{EUROPEAN}",

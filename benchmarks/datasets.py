@@ -1,0 +1,35 @@
+"""Data for the benchmarks: generated, shipped with scikit-learn, or in the folder of --data."""
+
+from pathlib import Path
+
+import numpy as np
+
+from annealkit.arrays import Floats
+from annealkit.reading.data import read_data
+
+
+def mixture(
+    n: int, dimensions: int, clusters: int, separation: float = 2, seed: int = 11
+) -> Floats:
+    """Gaussian clusters of unequal sizes and spreads."""
+    generator = np.random.default_rng(seed)
+    members = generator.choice(clusters, n, p=generator.dirichlet(np.full(clusters, 5)))
+    centres = generator.normal(0, separation, (clusters, dimensions))
+    spreads = generator.uniform(0.6, 1.4, (clusters, 1))
+    return centres[members] + spreads[members] * generator.normal(size=(n, dimensions))
+
+
+def heavy_tails(n: int, dimensions: int, seed: int = 12) -> Floats:
+    return np.random.default_rng(seed).standard_t(2.5, (n, dimensions))
+
+
+def standardised(patterns: Floats) -> Floats:
+    varying = patterns[:, patterns.std(axis=0) > 0]
+    return np.asarray((varying - varying.mean(axis=0)) / varying.std(axis=0))
+
+
+def from_folder(folder: Path | None, name: str) -> Floats | None:
+    """Read NAME.csv if the folder has it."""
+    if folder is None or not (folder / f"{name}.csv").exists():
+        return None
+    return read_data(folder / f"{name}.csv", header=False).values
