@@ -4,12 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from annealkit.clustering.kmeans import AnnealedKMeans
     from annealkit.mapping.estimator import SammonMapping
 
 __version__ = "0.1.0"
-__all__ = ["SammonMapping"]
+__all__ = ["AnnealedKMeans", "SammonMapping"]
 
-_HOMES = {"SammonMapping": "mapping.estimator"}
+_HOMES = {"AnnealedKMeans": "clustering.kmeans", "SammonMapping": "mapping.estimator"}
 
 
 def __getattr__(name: str) -> Any:

@@ -30,6 +30,15 @@ def centred_patterns(patterns: Any, least_rows: int = 2) -> Floats:
     return np.subtract(array, array.mean(axis=0), order="C")
 
 
+def read_only(array: Any) -> Any:
+    """A view that kernels cannot write to. numba compiles apart for such arrays, so always passing
+    one spares a second compilation when a caller's array is read-only.
+    """
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
 @dataclass(frozen=True)
 class Standardiser:
     """Centres rows and brings their greatest coordinate to 1, which changes no ratio of distances.

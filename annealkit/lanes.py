@@ -160,6 +160,7 @@ least = _lanewise(
     lambda builder, a: _call(builder, "vector.reduce.fmin", a.type.element, a, flags=("nnan",)),
     _element,
 )
+first = _lanewise(lambda builder, a: builder.extract_element(a, _I32(0)), _element)
 first_at_most = _lanewise(_first_at_most, lambda _: types.int64)  # (lanes, bound); 16 if none is
 
 

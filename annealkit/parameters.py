@@ -12,7 +12,8 @@ Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Share = Annotated[float, Field(gt=0, lt=1)]
 Count = Annotated[int, Field(ge=1, le=10**12)]
-MOST_EFFORT = 10_000
+MOST_EFFORT, MOST_CLUSTERS = 10_000, 20_000
+ClusterCount = Annotated[int, Field(ge=1, le=MOST_CLUSTERS)]
 Effort = Annotated[float, Field(gt=0, le=MOST_EFFORT)]
 Seed = Annotated[int, Field(ge=0)] | None
 

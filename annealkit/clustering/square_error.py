@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from annealkit.arrays import Floats, Integers, centred_patterns
-from annealkit.compiling import piece
+from annealkit.arrays import Floats, Integers, centred_patterns, read_only
+from annealkit.compiling import kernel, piece
 
 
 @dataclass(frozen=True)
@@ -25,10 +25,28 @@ def patterns_for(patterns: Any, n_clusters: int) -> Floats:
     return points
 
 
-def cluster_centres(patterns: Floats, labels: Integers, n_clusters: int) -> Floats:
-    """Return each cluster's mean, and the origin for an empty one."""
-    sums = np.stack([np.bincount(labels, column, n_clusters) for column in patterns.T], axis=1)
-    return sums / np.maximum(np.bincount(labels, minlength=n_clusters), 1)[:, None]
+def cluster_centres(patterns: Any, labels: Integers, n_clusters: int, weights: Floats | None = None) -> Floats:
+    """Return each cluster's weighted mean, and the origin for an empty one."""
+    weights = np.ones(len(labels)) if weights is None else weights
+    origins, sums = np.zeros((2, n_clusters, patterns.shape[1]))
+    totals = np.zeros(n_clusters)
+    _add_offsets(read_only(patterns), labels, read_only(weights), origins, sums, totals)
+    return origins + sums / np.where(totals > 0, totals, 1)[:, None]
+
+
+@kernel
+def _add_offsets(
+    patterns: Any, labels: Integers, weights: Floats, origins: Floats, sums: Floats, totals: Floats
+) -> None:
+    """Sum from each cluster's first member, so that a far cluster loses no precision."""
+    for i in range(len(labels)):
+        label = labels[i]
+        if totals[label] == 0:
+            for axis in range(patterns.shape[1]):
+                origins[label, axis] = patterns[i, axis]
+        totals[label] += weights[i]
+        for axis in range(patterns.shape[1]):
+            sums[label, axis] += weights[i] * (patterns[i, axis] - origins[label, axis])
 
 
 def square_error(patterns: Floats, labels: Integers) -> float:

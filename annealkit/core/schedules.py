@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple, Self
 
 from annealkit.compiling import compiled, piece
-from annealkit.core.parts import CONVERGED, FROZEN, RUNNING, ChainSummary, Progress
+from annealkit.core.parts import BUDGET, CONVERGED, FROZEN, RUNNING, ChainSummary, Progress
 
 
 @piece
@@ -40,3 +40,21 @@ class AartsVanLaarhoven(NamedTuple):
         """Cool by one step (eq. 8). A chain whose cost varies widely is cooled less."""
         step = math.log1p(self.delta) / (3 * math.sqrt(chain.variance))
         return run.temperature / (1 + run.temperature * step)
+
+
+@compiled
+class Geometric(NamedTuple):
+    """Cool from `start` to `end` by a constant factor, in so many `chains`."""
+
+    start: float
+    end: float
+    chains: int
+
+    def calibrated(self, preliminary: Callable[[], ChainSummary]) -> Self:
+        return self
+
+    def stop(self, run: Progress, chain: ChainSummary) -> int:
+        return BUDGET if run.chains >= self.chains else RUNNING
+
+    def cool(self, run: Progress, chain: ChainSummary) -> float:
+        return geometric(self.start, self.end, run.chains / (self.chains - 1))

@@ -54,13 +54,13 @@ def read_spreadsheet(path: Path, sheet: str | None) -> Delimited:
             with zipfile.ZipFile(path) as archive:
                 size = sum(member.file_size for member in archive.infolist())
         limits.check(size, limits.MOST_TEXT_BYTES, "bytes once unpacked")
-        book = python_calamine.CalamineWorkbook.from_path(path, load_merged_cells=False)
+        book = python_calamine.CalamineWorkbook.from_path(path)
         names = book.sheet_names
         wanted = [name for name in names if sheet is None or name.casefold() == sheet.casefold()]
         if not wanted:
             raise ValueError(f"it has no sheet {sheet!r} (it has {', '.join(names)})")
         for name in wanted:
-            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             if sum(any(type(cell) in (int, float) for cell in row) for row in rows[:100]) > 1:
                 break
     except (python_calamine.CalamineError, zipfile.BadZipFile) as error:

@@ -1,0 +1,143 @@
+"""A whole fit: merge repeated rows, search on a sample if they are many, and finish in float64."""
+
+import math
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from annealkit.arrays import Floats, Integers, Standardiser, checked_patterns
+from annealkit.clustering.relocation.nearest import nearest_centres
+from annealkit.clustering.relocation.search import Search, TooFine
+from annealkit.clustering.square_error import Partition, cluster_centres
+from annealkit.core.annealing import TRACE, Annealing
+from annealkit.duplicates import RowIndex
+from annealkit.monitor import Callback
+from annealkit.parameters import ClusterCount, Effort, Seed, checked
+from annealkit.threads import Threads
+
+_SAMPLE, _SAMPLE_FOR_EACH_CLUSTER = 100_000, 300
+_LLOYD_WORK = 3e9
+_NO_RUN = Annealing(0.0, 0, 0, "converged", np.empty(0, TRACE))
+
+
+@dataclass(frozen=True)
+class KMeansPartition(Annealing, Partition):
+    """Centres, each pattern's nearest, and the annealing that found them."""
+
+    centres: Floats
+
+
+@checked
+def annealed_kmeans(
+    patterns: Any, *, n_clusters: ClusterCount, effort: Effort = 1.0, seed: Seed = None
+) -> KMeansPartition:
+    """`AnnealedKMeans` as a method of an experiment."""
+    return fit_kmeans(checked_patterns(patterns, 1), n_clusters, effort=effort, seed=seed)
+
+
+def fit_kmeans(
+    given: Floats,
+    k: int,
+    weights: Floats | None = None,
+    *,
+    effort: float = 1.0,
+    seed: Any = None,
+    n_jobs: int | None = None,
+    time_limit: float | None = None,
+    callback: Callback | None = None,
+) -> KMeansPartition:
+    """Do the work of `AnnealedKMeans.fit`, which documents it, without loading scikit-learn."""
+    deadline = time.monotonic() + (time_limit or math.inf)
+    report = callback or (lambda _: None)
+    given = np.ascontiguousarray(given)
+    weights = np.ones(len(given)) if weights is None else weights
+    everyone = bool(weights.all())
+    patterns, counted = (given, weights) if everyone else (given[weights > 0], weights[weights > 0])
+    standardiser = Standardiser.of(patterns)
+    rows = standardiser.apply(patterns)
+    equal = RowIndex(rows).groups
+    n, heaviest = len(equal.first), counted.max()
+    if n < k:
+        which = "" if everyone else " with a positive weight"
+        raise ValueError(f"n_clusters is {k}, but there are only {n} distinct points{which}")
+    merged = np.bincount(equal.group, counted / heaviest)
+    rows = rows if equal.trivial else rows[equal.first]
+
+    with Threads(n_jobs) as threads:
+        labels, run = np.arange(n) % k, _NO_RUN
+        if 1 < k < n:
+            generator = np.random.default_rng(seed)
+            search = Search(
+                k, effort, generator, threads, lambda: time.monotonic() > deadline, lambda s: report(0.9 * s)
+            )
+            labels, run = _search(search, rows, merged)
+        del rows
+        iterations = 1 if time.monotonic() > deadline else max(min(_LLOYD_WORK / (k * given.size), 100), 3)
+        unit = exact_unit(standardiser.scale)
+        centres, labels, squares = _lloyd(
+            in_unit(patterns, unit), counted, labels[equal.group], k, int(iterations), threads
+        )
+        error = float(np.sum(squares * counted)) * unit * unit
+        if not everyone:
+            labels = nearest_centres(in_unit(given, unit), centres, threads)[0]
+    if error == math.inf:
+        raise ValueError("the square error is too large for a float: rescale the data")
+    with np.errstate(over="ignore"):
+        for name in ("temperature", "least", "mean", "greatest"):
+            run.trace[name] *= standardiser.scale * standardiser.scale * heaviest
+    report(1.0)
+    return KMeansPartition(labels, error, **vars(run) | {"cost": error}, centres=centres * unit)
+
+
+def exact_unit(scale: float) -> float:
+    """1, unless squares of this scale would overflow or vanish; then a power of two near it."""
+    return 1.0 if 1e-100 < scale < 1e100 else math.ldexp(1.0, math.frexp(scale)[1] - 1)
+
+
+def in_unit(rows: Floats, unit: float) -> Floats:
+    return np.ascontiguousarray(rows if unit == 1 else rows / unit)
+
+
+def _search(search: Search, rows: Floats, weights: Floats) -> tuple[Integers, Annealing]:
+    """Work in float32, which is twice as fast, unless that blurs the clusters."""
+    with suppress(TooFine):
+        return _search_at_precision(search, rows.astype(np.float32), weights)
+    try:
+        return _search_at_precision(search, rows, weights)
+    except TooFine:
+        raise ValueError(f"fewer than {search.k} points differ by more than rounding") from None
+
+
+def _search_at_precision(search: Search, rows: Any, weights: Floats) -> tuple[Integers, Annealing]:
+    size = max(_SAMPLE, _SAMPLE_FOR_EACH_CLUSTER * search.k) * max(search.effort, 1) ** 0.5
+    if len(rows) <= size:
+        return search.anneal(rows, weights)[1:]
+    # Half by weight and half by distance from the mean, so that a few far rows are not missed.
+    mean = cluster_centres(rows, np.zeros(len(rows), np.int64), 1, weights)
+    far = weights * nearest_centres(rows, mean, search.threads)[1]
+    chance = np.minimum(size / 2 * (weights / weights.sum() + far / (far.sum() or 1)), 1)
+    drawn = np.flatnonzero(search.generator.random(len(rows)) < chance)
+    if len(drawn) < 10 * search.k:  # a few rows hold nearly all the weight
+        return search.anneal(rows, weights)[1:]
+    centres, sample_labels, run = search.anneal(rows[drawn], weights[drawn] / chance[drawn])
+    labels = nearest_centres(rows, centres, search.threads)[0]
+    labels[drawn] = sample_labels  # so that no cluster is empty
+    return search.descend(rows, weights, labels)[1], run
+
+
+def _lloyd(
+    patterns: Floats, weights: Floats, labels: Integers, k: int, iterations: int, threads: Threads
+) -> tuple[Floats, Integers, Floats]:
+    """Return centres, each pattern's nearest and its squared distance, with no cluster empty."""
+    for _ in range(iterations):
+        centres = cluster_centres(patterns, labels, k, weights)
+        previous, (labels, squares) = labels, nearest_centres(patterns, centres, threads)
+        while not (sizes := np.bincount(labels, minlength=k)).all() and squares.any():
+            centres[sizes.argmin()] = patterns[squares.argmax()]
+            labels, squares = nearest_centres(patterns, centres, threads)
+        if np.array_equal(previous, labels):
+            break
+    return centres, labels, squares

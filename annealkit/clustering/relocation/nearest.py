@@ -1,0 +1,70 @@
+"""Distances from a pattern to sixteen centres at once, and each pattern's nearest centre."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from annealkit.arrays import Floats, Integers, read_only
+from annealkit.compiling import kernel, piece
+from annealkit.lanes import LANES, filled, first_at_most, least, load, padded, zeros
+from annealkit.threads import Threads, pieces
+
+_WORK_IN_A_PIECE = 30_000_000
+
+
+def in_blocks(centres: Floats, dtype: Any) -> Any:
+    """Lay centres out as (block, axis, lane). The last one fills the padding."""
+    k, axes = centres.shape
+    blocks = zeros((padded(k) // LANES, axes, LANES), dtype)
+    repeated = centres[np.minimum(np.arange(padded(k)), k - 1)]
+    blocks[:] = repeated.reshape(-1, LANES, axes).transpose(0, 2, 1)
+    return blocks
+
+
+@piece
+def squared_distances(blocks: Any, block: int, rows: Any, i: int) -> Any:
+    """From rows[i] to a block's centres."""
+    axes, axis = rows.shape[1], 0
+    a = b = c = d = filled(blocks, 0)
+    while axis + 4 <= axes:  # four sums, so that none waits for another
+        gap = load(blocks, (block, axis, 0)) - rows[np.uint64(i), np.uint64(axis)]
+        a += gap * gap
+        gap = load(blocks, (block, axis + 1, 0)) - rows[np.uint64(i), np.uint64(axis + 1)]
+        b += gap * gap
+        gap = load(blocks, (block, axis + 2, 0)) - rows[np.uint64(i), np.uint64(axis + 2)]
+        c += gap * gap
+        gap = load(blocks, (block, axis + 3, 0)) - rows[np.uint64(i), np.uint64(axis + 3)]
+        d += gap * gap
+        axis += 4
+    while axis < axes:
+        gap = load(blocks, (block, axis, 0)) - rows[np.uint64(i), np.uint64(axis)]
+        a += gap * gap
+        axis += 1
+    return (a + b) + (c + d)
+
+
+def nearest_centres(rows: Any, centres: Floats, threads: Threads) -> tuple[Integers, Floats]:
+    """Return each row's nearest centre, the first of equals, and its squared distance."""
+    blocks = in_blocks(centres, rows.dtype)
+    labels, squares = np.empty(len(rows), np.int64), np.empty(len(rows))
+
+    def assign(bounds: tuple[int, int]) -> None:
+        part = slice(*bounds)
+        _assign(read_only(rows[part]), blocks, labels[part], squares[part])
+
+    threads.map(assign, pieces(len(rows), _WORK_IN_A_PIECE / (blocks.size + 200)))
+    return labels, squares
+
+
+@kernel
+def _assign(rows: Any, blocks: Any, labels: Integers, squares: Floats) -> None:
+    for i in range(len(rows)):
+        best, label = math.inf, 0
+        for block in range(len(blocks)):
+            distances = squared_distances(blocks, block, rows, i)
+            nearest = least(distances)
+            lane = first_at_most(distances, nearest)
+            label = block * LANES + lane if nearest < best else label
+            best = min(best, nearest)
+        labels[i], squares[i] = label, best
