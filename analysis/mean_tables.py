@@ -88,7 +88,11 @@ def _cell_means(
         return pd.DataFrame(), pd.DataFrame(), (f"No run has a value of {measure}.",)
     columns = ["Method", *(levels_text({across: level}) for level in design.factors[across])]
     data = pd.DataFrame(records)
-    return data, pd.DataFrame(rows, columns=columns).fillna("–"), _error_notes(results, data)
+    return (
+        data,
+        pd.DataFrame(rows, columns=columns, dtype=object).fillna("–"),
+        _error_notes(results, data),
+    )
 
 
 def _error_notes(results: Results, data: pd.DataFrame) -> tuple[str, ...]:

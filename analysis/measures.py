@@ -92,6 +92,19 @@ def modified_gamma(patterns: ArrayLike, labels: ArrayLike) -> float:
     return float(products[0, 1] / np.sqrt(products.diagonal()).prod())
 
 
+def silhouette(patterns: ArrayLike, labels: ArrayLike, metric: str = "euclidean") -> float:
+    """Rousseeuw's mean silhouette width. With "precomputed", `patterns` is a square matrix."""
+    from sklearn.metrics import silhouette_score  # slow to load, and seldom needed
+
+    codes = _codes(labels)
+    if not 0 < codes.max() < len(codes) - 1:
+        raise UndefinedMeasure("the silhouette needs from 2 to n − 1 clusters")
+    points = _points(patterns, codes) if metric == "euclidean" else np.array(patterns)
+    if metric == "precomputed":
+        np.fill_diagonal(points, 0)
+    return float(silhouette_score(points, codes, metric=metric))
+
+
 def _codes(labels: ArrayLike) -> Codes:
     array = np.asarray(labels)
     if array.ndim != 1 or len(array) == 0:

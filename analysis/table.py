@@ -79,7 +79,7 @@ def _latex_columns(shown: pd.DataFrame) -> tuple[str, str]:
         return "l" * len(widths), r"\scriptsize"
     # A column gets its longest word, and a share of what is left in proportion to its need.
     longest = [max(map(len, " ".join([name, *shown[name]]).split())) for name in shown]
-    words = [max(length + 0.7, 4.5) + 3.3 for length in longest]
+    words = [max(1.1 * length + 0.7, 4.5) + 2.8 for length in longest]
     needs = [max(width + 2 - word, 0) for width, word in zip(widths, words, strict=True)]
     spare = max(_CHARACTERS_IN_A_LINE - sum(words), 0) / max(sum(needs), 1)
     sizes = [word + need * spare for word, need in zip(words, needs, strict=True)]

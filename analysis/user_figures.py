@@ -1,14 +1,14 @@
 """The figures of `annealkit map` and `annealkit cluster`."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from analysis.plotting import COLOURS, MANY_POINTS, grid, scatter_groups, shorten
+from analysis.plotting import COLOURS, MANY_POINTS, grid, look, scatter_groups, shorten
 
 _MOST_IN_LEGEND = 16
 _MOST_DRAWN = 100_000
@@ -38,6 +38,34 @@ def map_figure(
     right.plot([0, reach], [0, reach], color="black", lw=0.8)
     right.set(xlabel="dissimilarity", ylabel="distance on the map", aspect="equal")
     right.set_title(f"Shepard diagram of {np.isfinite(targets).sum():,} pairs")
+    return figure
+
+
+def cluster_figure(
+    points: Any,
+    labels: Any,
+    names: Sequence[str] | None,
+    axis_labels: Sequence[str],
+    title: str,
+    curves: Mapping[str, Mapping[int, float]],
+) -> Figure:
+    """The clusters and, beside them, each of the `curves` of a measure against k."""
+    width = 9 if curves else 6
+    figure, (left, *rest) = grid(
+        [_PANEL + 0.6], 1 + bool(curves), width=width, top=0.4, bottom=0.5 + legend_height(labels)
+    )
+    draw_points(left, points, labels, names, axis_labels)
+    left.set_title(shorten(title, 70))
+    if curves:
+        rest[0].set_visible(False)
+        slots = rest[0].get_subplotspec().subgridspec(len(curves), 1, hspace=0.2)  # type: ignore[union-attr]
+        column = slots.subplots(sharex=True, squeeze=False)[:, 0]
+        for axes, (name, curve) in zip(column, curves.items(), strict=True):
+            axes.plot(list(curve), list(curve.values()), ms=4, **look(0))
+            axes.set_ylabel(name)
+            axes.grid()
+        column[-1].set_xlabel("number of clusters, k")
+        column[-1].locator_params(axis="x", integer=True)
     return figure
 
 

@@ -4,13 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from annealkit.clustering.criterion import CriterionClustering
     from annealkit.clustering.kmeans import AnnealedKMeans
+    from annealkit.clustering.sinicc.own import Incremental
     from annealkit.mapping.estimator import SammonMapping
 
 __version__ = "0.1.0"
-__all__ = ["AnnealedKMeans", "SammonMapping"]
+__all__ = ["AnnealedKMeans", "CriterionClustering", "Incremental", "SammonMapping"]
 
-_HOMES = {"AnnealedKMeans": "clustering.kmeans", "SammonMapping": "mapping.estimator"}
+_HOMES = {
+    "AnnealedKMeans": "clustering.kmeans",
+    "CriterionClustering": "clustering.criterion",
+    "Incremental": "clustering.sinicc.own",
+    "SammonMapping": "mapping.estimator",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -24,7 +24,7 @@ def _fit(patterns: Floats, **options: Any) -> tuple[float, float]:
 
 def measure(card: Scorecard) -> None:
     _fit(mixture(11_000, 4, 2), effort=0.01)
-    large, rows = mixture(100_000, 20, 10), []
+    large, rows = mixture(100_000, 20, 10), list[dict[str, Any]]()
     for name, patterns in (("mixture", large), ("heavy tails", heavy_tails(100_000, 20))):
         stress, seconds = _fit(patterns)
         gap = 100 * (stress / _fit(patterns, effort=10, n_jobs=2)[0] - 1)

@@ -1,5 +1,6 @@
 """The command's arguments. What does the work is imported only once they are read."""
 
+import re
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -9,6 +10,8 @@ from typer import Argument, Option
 
 import annealkit
 from annealkit.process import command_process
+
+_MOST_COUNTS = 100
 
 app = typer.Typer(
     add_completion=False,
@@ -32,6 +35,7 @@ Distances = Annotated[
 Header = Annotated[bool | None, Option(help="Whether FILE has a row of names.  [default: detect]")]
 Decimal = Annotated[Literal[".", ","] | None, Option(help="The decimal mark.  [default: detect]")]
 Sheet = Annotated[str | None, Option(help="A spreadsheet's sheet.  [default: the first with data]")]
+Metric = Annotated[str, Option(help="Any SciPy distance, such as cosine.")]
 Effort = Annotated[float, Option(help="Multiplies the length of the search.")]
 Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]
 Jobs = Annotated[int, Option(min=-1, max=1024, help="Threads; -1 is every core.")]
@@ -59,7 +63,7 @@ def _map(
         Literal["sammon", "absolute", "raw"], Option(help="What to minimise.")
     ] = "sammon",
     dimensions: Annotated[int, Option(min=1, max=100, help="Of the map.")] = 2,
-    metric: Annotated[str, Option(help="Any SciPy distance, such as cosine.")] = "euclidean",
+    metric: Metric = "euclidean",
     label: Label = None,
     columns: Columns = None,
     standardize: Standardize = False,
@@ -80,6 +84,60 @@ def _map(
     from annealkit.cli.mapping import map_file
 
     map_file(Job.start("map", context.params), stress, dimensions, metric)
+
+
+@app.command("cluster")
+def _cluster(
+    context: typer.Context,
+    file: File,
+    k: Annotated[
+        str, Option("-k", "--clusters", metavar="K", help="How many: 4, or a range such as 2..8.")
+    ],
+    out: Out = None,
+    criterion: Annotated[
+        Literal["square_error", "dissimilarity", "thresholded"] | None,
+        Option(
+            help="What to minimise. Under thresholded, K is only an upper bound.  "
+            "[default: square_error, or dissimilarity for distances]"
+        ),
+    ] = None,
+    threshold: Annotated[
+        float | None, Option(min=0, help="For thresholded.  [default: the mean dissimilarity]")
+    ] = None,
+    metric: Metric = "euclidean",
+    min_size: Annotated[int, Option(min=1, help="The fewest rows in a cluster.")] = 1,
+    max_size: Annotated[int | None, Option(min=1, help="The most rows in a cluster.")] = None,
+    label: Label = None,
+    columns: Columns = None,
+    standardize: Standardize = False,
+    drop_incomplete: Drop = False,
+    distances: Distances = None,
+    header: Header = None,
+    decimal: Decimal = None,
+    sheet: Sheet = None,
+    effort: Effort = 1.0,
+    seed: Seed = 0,
+    n_jobs: Jobs = -1,
+) -> None:
+    """Divide the rows of FILE into clusters.
+
+    Writes clusters.csv, centres.csv, clusters.png, clusters.pdf and summary.json.
+    """
+    counts = _counts(k)
+    from annealkit.cli.clustering import cluster_file
+    from annealkit.cli.job import Job
+
+    cluster_file(Job.start("cluster", context.params), counts)
+
+
+def _counts(text: str) -> range:
+    match = re.fullmatch(r"(\d{1,9})(?:(?:\.\.|-|:)(\d{1,9}))?", text.strip())
+    counts = range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
+    if not 0 < len(counts) <= _MOST_COUNTS or counts[0] < 1:
+        raise ValueError(
+            f"-k is {text}. Give a number from 1, or a range such as 2..8 of at most {_MOST_COUNTS}"
+        )
+    return counts
 
 
 def run(words: list[str]) -> int:

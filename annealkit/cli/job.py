@@ -5,7 +5,7 @@ import json
 import math
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,6 +18,7 @@ from rich.progress import Progress
 import annealkit
 from analysis.csv_files import write_columns
 from analysis.measures import UndefinedMeasure
+from annealkit.arrays import Integers
 from annealkit.compiling import announce_compiling
 from annealkit.parameters import MOST_EFFORT
 from annealkit.reading.data import Data, read_data, tidied
@@ -31,6 +32,7 @@ _READER_OPTIONS = (
     "decimal",
     "sheet",
 )
+_MOST_NAMED = 30
 _OUTPUTS = {
     "map": ("map.csv", "map.png", "map.pdf"),
     "cluster": ("clusters.csv", "centres.csv", "clusters.png", "clusters.pdf"),
@@ -39,6 +41,11 @@ _OUTPUTS = {
 
 def say(text: str, stderr: bool = False) -> None:
     Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True).print(text)
+
+
+def some_rows(n: int, most: int) -> Integers:
+    """All rows, or a fixed sample of `most`, in order."""
+    return np.sort(np.random.default_rng(0).choice(n, min(n, most), replace=False))
 
 
 @dataclass
@@ -69,6 +76,8 @@ class Job:
         # As a CSV line, so that a name with a comma in it can be quoted.
         columns = [name for row in csv.reader(options["columns"] or ()) for name in row]
         data = read_data(file, columns=columns, **{name: options[name] for name in _READER_OPTIONS})
+        if data.is_distances and options["metric"] != "euclidean":
+            raise ValueError(f"{file} already holds distances, so --metric does not apply")
         say("\n".join([f"{file}: {len(data.values):,} rows.", *data.notes]))
         return cls(file, out, options | {"columns": columns or None}, data)
 
@@ -76,6 +85,18 @@ class Job:
     def search(self) -> dict[str, Any]:
         """The options that every search takes."""
         return {name: self.options[name] for name in ("effort", "seed", "n_jobs")}
+
+    @property
+    def row_names(self) -> list[str] | None:
+        """What to write beside the points, if they are few and something tells them apart."""
+        data = self.data
+        if len(data.values) > _MOST_NAMED:
+            return None
+        for name in data.cells:
+            column = data.cells[name][data.kept]
+            if name not in data.features and column.dtype.kind == "O" and column.is_unique:
+                return list(column)
+        return data.features if data.is_distances else None
 
     @contextmanager
     def progress(self, description: str) -> Iterator[Callable[[float], None]]:
@@ -105,16 +126,20 @@ class Job:
                 shutil.move(Path(scratch, name), self.out / name)
         say(f"Wrote {', '.join(names)} to {self.out}")
 
+    def column_name(self, name: str, taken: Container[str]) -> str:
+        """The name under which an input column is written beside the `taken` ones."""
+        key = name
+        while key in taken or (key != name and key in self.data.cells):
+            key = f"input_{key}"
+        return key
+
     def write_rows(self, path: Path, added: Mapping[str, Any], with_features: bool) -> None:
         """Write the input's rows with `added` columns, which are blank in rows that were left out."""
         data = self.data
         skipped = set() if with_features and not data.is_distances else set(data.features)
         columns = {}
         for name in (name for name in data.cells if name not in skipped):
-            key = name
-            while key in added or (key != name and key in data.cells):
-                key = f"input_{key}"
-            columns[key] = tidied(data.cells[name]).to_numpy()
+            columns[self.column_name(name, added)] = tidied(data.cells[name]).to_numpy()
         for name, values in added.items():
             columns[name] = values
             if not data.kept.all():
@@ -139,16 +164,12 @@ class Job:
         text = json.dumps(summary, indent=1, ensure_ascii=False)
         (folder / "summary.json").write_text(text + "\n", "utf-8", "backslashreplace")
 
-    def report(self, results: Mapping[str, Any]) -> None:
-        """Print the results that are numbers, and why others have none."""
-        for name, value in results.items():
-            if isinstance(value, float) and not math.isfinite(value):
-                raise ValueError(f"the {name} is too large for a float: rescale the data")
-        values = (
-            f"{name} {value:.6g}" for name, value in results.items() if isinstance(value, float)
-        )
-        say(
-            "\n".join(
-                [", ".join(values), *(f"No {k}: {why}." for k, why in self.undefined.items())]
-            )
-        )
+    def report(self, results: Mapping[str, Any], heading: str = "") -> None:
+        """Print the results that are measures, and why others have no value."""
+        values = {name: value for name, value in results.items() if isinstance(value, float)}
+        for name in (name for name, value in values.items() if not math.isfinite(value)):
+            raise ValueError(f"the {name} is too large for a float: rescale the data")
+        say(heading + ", ".join(f"{name} {value:.6g}" for name, value in values.items()))
+        for name, reason in self.undefined.items():
+            if results[name] is None:
+                say(f"No {name}: {reason}.")

@@ -10,21 +10,18 @@ from analysis.measures import UndefinedMeasure, adist, alocal
 from analysis.plotting import save
 from analysis.user_figures import map_figure
 from annealkit.arrays import Floats
-from annealkit.cli.job import Job
-from annealkit.mapping.dissimilarities import Features, Matrix
+from annealkit.cli.job import Job, some_rows
+from annealkit.dissimilarities import Features, Matrix
 from annealkit.mapping.relaxation.fitting import relax_map
 from annealkit.mapping.stress import Stress
 from annealkit.reading.data import Data
 
 _SHEPARD_ROWS = 200
-_MOST_NAMED = 30
 _MOST_GROUPS = 2_000
 
 
 def map_file(job: Job, stress: Stress, dimensions: int, metric: str) -> None:
     data = job.data
-    if data.is_distances and metric != "euclidean":
-        raise ValueError(f"{job.file} already holds distances, so --metric does not apply")
     source = Matrix.of(data.values) if data.is_distances else Features.of(data.values, metric)
     with job.progress("Mapping") as callback:
         mapped = relax_map(source, dimensions, stress, callback=callback, **job.search)
@@ -38,23 +35,12 @@ def map_file(job: Job, stress: Stress, dimensions: int, metric: str) -> None:
     axes = list("xyz"[:dimensions]) if dimensions <= 3 else [f"x{i + 1}" for i in range(dimensions)]
     title = f"{job.file.name}: {stress} stress {mapped.stress:.4g}"
     shepard = _some_pairs(data, source, mapped.embedding)
-    draw = partial(map_figure, mapped.embedding, data.labels, row_names(data), shepard, title)
+    draw = partial(map_figure, mapped.embedding, data.labels, job.row_names, shepard, title)
     with job.writing() as folder:
         coordinates = dict(zip(axes, mapped.embedding.T, strict=True))
         job.write_rows(folder / "map.csv", coordinates, with_features=False)
         save(draw, [folder / "map.png", folder / "map.pdf"])
         job.write_summary(folder, results)
-
-
-def row_names(data: Data) -> list[str] | None:
-    """What to write beside the points, if they are few and something tells them apart."""
-    if len(data.values) > _MOST_NAMED:
-        return None
-    for name in data.cells:
-        column = data.cells[name][data.kept]
-        if name not in data.features and column.dtype.kind == "O" and column.is_unique:
-            return list(column)
-    return data.features if data.is_distances else None
 
 
 def _structure(measure: Any, data: Data, embedding: Floats) -> float:
@@ -68,8 +54,7 @@ def _structure(measure: Any, data: Data, embedding: Floats) -> float:
 
 def _some_pairs(data: Data, source: Features | Matrix, embedding: Floats) -> tuple[Floats, Floats]:
     """The dissimilarities and the map distances among a sample of rows."""
-    n = len(embedding)
-    chosen = np.sort(np.random.default_rng(0).choice(n, min(n, _SHEPARD_ROWS), replace=False))
+    chosen = some_rows(len(embedding), _SHEPARD_ROWS)
     if isinstance(source, Features):
         targets = source.among(chosen) * source.scale
     else:

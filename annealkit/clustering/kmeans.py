@@ -22,7 +22,9 @@ from annealkit.parameters import MOST_CLUSTERS
 from annealkit.threads import Threads
 
 
-class AnnealedKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
+class AnnealedKMeans(
+    ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator
+):
     """k-means clustering, by annealing over relocations of whole centres.
 
     It stands in for scikit-learn's KMeans, and needs no restarts.
@@ -95,7 +97,11 @@ class AnnealedKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterM
             callback=self.callback,
         )
         self.cluster_centers_, self.labels_ = result.centres, result.labels.astype(np.int32)
-        self.inertia_, self.n_iter_, self.trace_ = result.square_error, result.proposals, result.trace
+        self.inertia_, self.n_iter_, self.trace_ = (
+            result.square_error,
+            result.proposals,
+            result.trace,
+        )
         self._n_features_out = self.n_clusters
         return self
 

@@ -25,7 +25,9 @@ def patterns_for(patterns: Any, n_clusters: int) -> Floats:
     return points
 
 
-def cluster_centres(patterns: Any, labels: Integers, n_clusters: int, weights: Floats | None = None) -> Floats:
+def cluster_centres(
+    patterns: Any, labels: Integers, n_clusters: int, weights: Floats | None = None
+) -> Floats:
     """Return each cluster's weighted mean, and the origin for an empty one."""
     weights = np.ones(len(labels)) if weights is None else weights
     origins, sums = np.zeros((2, n_clusters, patterns.shape[1]))
@@ -52,7 +54,8 @@ def _add_offsets(
 def square_error(patterns: Floats, labels: Integers) -> float:
     """Sum the squared distances from the patterns to the means of their clusters."""
     centres = cluster_centres(patterns, labels, labels.max() + 1)
-    return float(np.sum((patterns - centres[labels]) ** 2))
+    gaps = patterns - centres[labels]
+    return float(np.vdot(gaps, gaps))
 
 
 @piece

@@ -86,6 +86,14 @@ def anneal(
     return Annealing(run.cost, run.chains, run.proposals, STOP_REASONS[run.stop], trace)
 
 
+def rescale(trace: Trace, unit: float) -> Trace:
+    """Multiply a trace's costs and temperatures, in place."""
+    with np.errstate(over="ignore"):
+        for name in ("temperature", "least", "mean", "greatest"):
+            trace[name] *= unit
+    return trace
+
+
 def _advance(
     move: Move,
     chain: Chain,

@@ -1,17 +1,35 @@
-"""Cooling schedules."""
+"""Cooling schedules. A field that is NaN is measured on the problem, by `calibrated`."""
 
 import math
 from collections.abc import Callable
 from typing import NamedTuple, Self
 
+from annealkit.arrays import Floats
 from annealkit.compiling import compiled, piece
 from annealkit.core.parts import BUDGET, CONVERGED, FROZEN, RUNNING, ChainSummary, Progress
+
+Preliminary = Callable[[], ChainSummary]
 
 
 @piece
 def geometric(start: float, end: float, share: float) -> float:
     """The temperature after this share of a geometric cooling."""
     return start * (end / start) ** share
+
+
+@piece
+def _harmonic_step(temperature: float, step: float) -> float:
+    return temperature / (1 + temperature * step)
+
+
+@piece
+def _within(spent: float, budget: float) -> int:
+    return RUNNING if spent < budget else BUDGET
+
+
+def _cost_spread(preliminary: Preliminary) -> float:
+    """The cost's standard deviation on a random walk (Klein 1987, eq. 7)."""
+    return math.sqrt(preliminary().variance)
 
 
 @compiled
@@ -21,11 +39,11 @@ class AartsVanLaarhoven(NamedTuple):
     delta: float
     epsilon: float
     start_factor: float = 1.0
+    chains: int = 2**62  # at most
     start: float = math.nan
 
-    def calibrated(self, preliminary: Callable[[], ChainSummary]) -> Self:
-        """Start at a multiple of the cost's standard deviation on a random walk (eq. 7)."""
-        return self._replace(start=self.start_factor * math.sqrt(preliminary().variance))
+    def calibrated(self, preliminary: Preliminary) -> Self:
+        return self._replace(start=self.start_factor * _cost_spread(preliminary))
 
     def stop(self, run: Progress, chain: ChainSummary) -> int:
         """Stop when cooling on could gain little beside the fall so far (eq. 9)."""
@@ -34,27 +52,121 @@ class AartsVanLaarhoven(NamedTuple):
         fall = run.first_mean - chain.mean
         if fall > 0 and chain.variance < self.epsilon * run.temperature * fall:
             return CONVERGED
-        return RUNNING
+        return _within(run.chains, self.chains)
 
     def cool(self, run: Progress, chain: ChainSummary) -> float:
         """Cool by one step (eq. 8). A chain whose cost varies widely is cooled less."""
         step = math.log1p(self.delta) / (3 * math.sqrt(chain.variance))
-        return run.temperature / (1 + run.temperature * step)
+        return _harmonic_step(run.temperature, step)
 
 
 @compiled
 class Geometric(NamedTuple):
-    """Cool from `start` to `end` by a constant factor, in so many `chains`."""
+    """Cool by a constant factor, in so many `chains`, to `fall` times the start."""
+
+    chains: int
+    fall: float
+    start: float = math.nan
+
+    def calibrated(self, preliminary: Preliminary) -> Self:
+        return self._replace(start=_cost_spread(preliminary)) if math.isnan(self.start) else self
+
+    def stop(self, run: Progress, chain: ChainSummary) -> int:
+        return _within(run.chains, self.chains)
+
+    def cool(self, run: Progress, chain: ChainSummary) -> float:
+        return self.start * geometric(1.0, self.fall, run.chains / (self.chains - 1))
+
+
+@compiled
+class Paced(NamedTuple):
+    """Geometric cooling over a budget of work, for a move whose proposals differ in cost."""
 
     start: float
     end: float
-    chains: int
+    budget: float
+    spent: Floats  # one number, which the move adds to
 
-    def calibrated(self, preliminary: Callable[[], ChainSummary]) -> Self:
+    def calibrated(self, preliminary: Preliminary) -> Self:
         return self
 
     def stop(self, run: Progress, chain: ChainSummary) -> int:
-        return BUDGET if run.chains >= self.chains else RUNNING
+        return _within(self.spent[0], self.budget)
+
+    def cool(self, run: Progress, chain: ChainSummary) -> float:
+        return geometric(self.start, self.end, self.spent[0] / self.budget)
+
+
+@compiled
+class LundyMees(NamedTuple):
+    """c ← c / (1 + βc), with the β that reaches `fall` times the start in so many `chains`."""
+
+    chains: int
+    fall: float
+    start: float = math.nan
+
+    def calibrated(self, preliminary: Preliminary) -> Self:
+        return self._replace(start=_cost_spread(preliminary)) if math.isnan(self.start) else self
+
+    def stop(self, run: Progress, chain: ChainSummary) -> int:
+        return _within(run.chains, self.chains)
+
+    def cool(self, run: Progress, chain: ChainSummary) -> float:
+        beta = (1 / self.fall - 1) / (self.start * (self.chains - 1))
+        return _harmonic_step(run.temperature, beta)
+
+
+@compiled
+class Sinicc(NamedTuple):
+    """Brown and Huntley's geometric schedule, whose ends follow from the mean rise of the cost.
+
+    The first chain should take the share `chi` of its moves. The last should take a rise of
+    `beta` times the mean with the probability `epsilon`.
+    """
+
+    chains: int = 201  # both ends, and 200 steps between
+    chi: float = 0.75
+    beta: float = 0.125
+    epsilon: float = 1e-11
+    start: float = math.nan
+    end: float = math.nan
+
+    def calibrated(self, preliminary: Preliminary) -> Self:
+        if not math.isnan(self.start):
+            return self
+        walk = preliminary()
+        rises, others = walk.rises, walk.accepted - walk.rises
+        mean_rise = walk.total_rise / rises if rises else 1.0
+        needed = self.chi * rises - (1 - self.chi) * others
+        # Where the other moves alone make up chi, the published formula has no value.
+        share = needed / rises if needed > 0 else self.chi
+        end = -self.beta * mean_rise / math.log(self.epsilon)
+        return self._replace(start=-mean_rise / math.log(share), end=end)
+
+    def stop(self, run: Progress, chain: ChainSummary) -> int:
+        return _within(run.chains, self.chains)
 
     def cool(self, run: Progress, chain: ChainSummary) -> float:
         return geometric(self.start, self.end, run.chains / (self.chains - 1))
+
+
+@compiled
+class Generalised(NamedTuple):
+    """Bohachevsky, Johnson and Stein's: `factor` times the cost above an estimate of its `minimum`."""
+
+    chains: int
+    factor: float
+    minimum: float = 0.0
+    start: float = math.nan
+
+    def temperature_at(self, cost: float) -> float:
+        return self.factor * max(cost - self.minimum, 0.0)
+
+    def calibrated(self, preliminary: Preliminary) -> Self:
+        return self._replace(start=self.temperature_at(preliminary().cost))
+
+    def stop(self, run: Progress, chain: ChainSummary) -> int:
+        return _within(run.chains, self.chains)
+
+    def cool(self, run: Progress, chain: ChainSummary) -> float:
+        return self.temperature_at(run.cost)

@@ -9,8 +9,8 @@ from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from annealkit.arrays import Floats
+from annealkit.dissimilarities import Features, Matrix, check_objects
 from annealkit.estimators import COMMON_CONSTRAINTS, count, generator_from
-from annealkit.mapping.dissimilarities import Features, Matrix, check_objects
 from annealkit.mapping.relaxation.anchors import place_all
 from annealkit.mapping.relaxation.fitting import relax_map
 from annealkit.mapping.stress import STRESSES, Stress

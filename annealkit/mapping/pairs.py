@@ -8,7 +8,7 @@ from scipy.spatial.distance import pdist, squareform
 
 from annealkit.arrays import Floats, checked_patterns
 from annealkit.compiling import piece
-from annealkit.mapping.dissimilarities import Features
+from annealkit.dissimilarities import Features
 from annealkit.mapping.stress import ABSOLUTE, fill_weights, misfit, stress_of_pairs
 from annealkit.parameters import AtMost
 

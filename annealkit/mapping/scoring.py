@@ -7,8 +7,8 @@ from scipy.spatial.distance import pdist
 
 from annealkit.arrays import Floats
 from annealkit.compiling import kernel
+from annealkit.dissimilarities import Features, Matrix
 from annealkit.lanes import LANES, filled, if_positive, load, padded, root, total, zeros
-from annealkit.mapping.dissimilarities import Features, Matrix
 from annealkit.mapping.relaxation.circulant import around, measure, ring_of, squared_gaps
 from annealkit.mapping.stress import (
     STRESSES,

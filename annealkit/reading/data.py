@@ -27,6 +27,7 @@ class Data:
     """A file's contents, ready for use."""
 
     values: Floats  # a row of features, or of distances, for each row that is kept
+    unscaled: Floats  # the same, before any standardizing
     features: list[str]
     is_distances: bool
     labels: Any  # text for each row that is kept, or None
@@ -98,6 +99,7 @@ def _choose(
         raise ValueError(
             f"it has {len(values)} usable row{'s' * (len(values) != 1)}, and 2 are needed"
         )
+    unscaled = values
     if not distances:
         values = _standardized(values) if standardize else values
         notes += _dominant_column(values, features)
@@ -105,7 +107,7 @@ def _choose(
     if label:
         cells = tidied(table.cells[label])[kept]
         labels = np.array(["" if pd.isna(cell) else str(cell) for cell in cells], dtype=object)
-    return Data(values, features, distances, labels, table.cells, kept, notes)
+    return Data(values, unscaled, features, distances, labels, table.cells, kept, notes)
 
 
 def tidied(column: pd.Series) -> pd.Series:
@@ -175,10 +177,7 @@ def _looks_like_distances(values: Floats) -> bool:
         return False
     diagonal, row = values.diagonal(), values[-1][np.isfinite(values[-1])]
     typical = np.median(row) if len(row) else 0
-    return bool(
-        (np.abs(diagonal) <= 1e-7 * typical).all()
-        or np.isnan(diagonal).all()
-    )
+    return bool((np.abs(diagonal) <= 1e-7 * typical).all() or np.isnan(diagonal).all())
 
 
 def _mirrored(values: Floats) -> Floats:

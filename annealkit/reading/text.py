@@ -60,7 +60,9 @@ def read_spreadsheet(path: Path, sheet: str | None) -> Delimited:
         if not wanted:
             raise ValueError(f"it has no sheet {sheet!r} (it has {', '.join(names)})")
         for name in wanted:
-            rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             if sum(any(type(cell) in (int, float) for cell in row) for row in rows[:100]) > 1:
                 break
     except (python_calamine.CalamineError, zipfile.BadZipFile) as error:

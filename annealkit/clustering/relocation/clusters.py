@@ -24,16 +24,20 @@ _MEMBER = np.dtype(
     [("weight", "f8"), ("label", "i4"), ("next", "i4"), ("previous", "i4"), ("origin", "i4")]
 )
 _CLUSTER = np.dtype(
-    [(name, "f8") for name in ("weight", "error", "merge_cost", "split_share", "old_weight", "old_error")]
+    [
+        (name, "f8")
+        for name in ("weight", "error", "merge_cost", "split_share", "old_weight", "old_error")
+    ]
     + [(name, "i4") for name in ("first", "size", "touched", "stirred", "queued", "_")]
 )
 _TALLY = np.dtype(
-    [("cost", "f8"), ("moved", "i8"), ("touched", "i8"), ("newcomer", "i8"), ("queued", "i8")]
+    [("cost", "f8")]
+    + [(name, "i8") for name in ("moved", "touched", "newcomer", "queued", "scanned")]
 )
 
 
 class Clusters(NamedTuple):
-    """Every change since the last `commit` is logged, so that `undo` can take it back."""
+    """Every change is logged until `end_changes`, which can take it back."""
 
     rows: Any  # (n, d), in the precision of the search
     members: NDArray[np.void]  # `origin` is a moved pattern's logged label
@@ -65,7 +69,7 @@ def clusters_of(rows: Any, weights: Floats, labels: Integers, k: int) -> Cluster
         np.empty(n, np.int64),
         np.empty(k, np.int64),
         np.empty(k, np.int64),
-        np.array([(0, 0, 0, NONE, 0)], _TALLY),
+        np.array([(0, 0, 0, NONE, 0, 0)], _TALLY),
         zeros((1, axes + 3, LANES), rows.dtype),
     )
     _enrol(state)
@@ -79,7 +83,9 @@ def _enrol(state: Clusters) -> None:
         cluster = state.clusters[member["label"]]
         _link(state, i, member["label"])
         cluster["weight"] += member["weight"]
-        error = member["weight"] * squared_distance(state.rows, i, state.centres[0], member["label"])
+        error = member["weight"] * squared_distance(
+            state.rows, i, state.centres[0], member["label"]
+        )
         cluster["error"] += error
         state.tally[0]["cost"] += error
 
@@ -140,7 +146,9 @@ def transfer(state: Clusters, i: int, label: int, forced: bool) -> None:
     if left["size"] > 1:
         if not left["weight"] > weight:  # the others' weight is lost in this one's rounding
             left["weight"] = weight * (1 + 1e-15)
-        loss = transfer_factor(left["weight"], -weight) * squared_distance(state.rows, i, centres, own)
+        loss = transfer_factor(left["weight"], -weight) * squared_distance(
+            state.rows, i, centres, own
+        )
     gain = transfer_factor(state.clusters[label]["weight"], weight)
     gain *= squared_distance(state.rows, i, centres, label)
     if forced or (gain < -loss * (1 - 1e-12) and left["size"] > 1):
@@ -163,7 +171,9 @@ def find_neighbours(state: Clusters, label: int) -> None:
     for block in range(len(state.blocks)):
         distances = squared_distances(state.blocks, block, centres, label)
         store(work, (axes + 1, 0), distances)
-        for lane in range(first_at_most(distances, work[axes, LANES - 1]), min(LANES, k - block * LANES)):
+        for lane in range(
+            first_at_most(distances, work[axes, LANES - 1]), min(LANES, k - block * LANES)
+        ):
             other, distance, place = block * LANES + lane, work[axes + 1, lane], LANES - 1
             if other != label and distance < work[axes, place]:
                 while place > 1 and distance < work[axes, place - 1]:
@@ -178,7 +188,7 @@ def find_neighbours(state: Clusters, label: int) -> None:
 
 
 @kernel
-def end_changes(state: Clusters, keep: bool) -> None:
+def end_changes(state: Clusters, keep: np.bool_) -> None:
     """Commit the logged changes, or undo them."""
     tally = state.tally[0]
     for i in state.moved[: tally["moved"]]:

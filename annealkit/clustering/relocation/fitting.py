@@ -3,7 +3,7 @@
 import math
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from annealkit.arrays import Floats, Integers, Standardiser, checked_patterns
 from annealkit.clustering.relocation.nearest import nearest_centres
 from annealkit.clustering.relocation.search import Search, TooFine
 from annealkit.clustering.square_error import Partition, cluster_centres
-from annealkit.core.annealing import TRACE, Annealing
+from annealkit.core.annealing import TRACE, Annealing, rescale
 from annealkit.duplicates import RowIndex
 from annealkit.monitor import Callback
 from annealkit.parameters import ClusterCount, Effort, Seed, checked
@@ -63,7 +63,7 @@ def fit_kmeans(
     if n < k:
         which = "" if everyone else " with a positive weight"
         raise ValueError(f"n_clusters is {k}, but there are only {n} distinct points{which}")
-    merged = np.bincount(equal.group, counted / heaviest)
+    merged: Any = np.bincount(equal.group, counted / heaviest)
     rows = rows if equal.trivial else rows[equal.first]
 
     with Threads(n_jobs) as threads:
@@ -71,11 +71,18 @@ def fit_kmeans(
         if 1 < k < n:
             generator = np.random.default_rng(seed)
             search = Search(
-                k, effort, generator, threads, lambda: time.monotonic() > deadline, lambda s: report(0.9 * s)
+                k,
+                effort,
+                generator,
+                threads,
+                lambda: time.monotonic() > deadline,
+                lambda s: report(0.9 * s),
             )
             labels, run = _search(search, rows, merged)
         del rows
-        iterations = 1 if time.monotonic() > deadline else max(min(_LLOYD_WORK / (k * given.size), 100), 3)
+        iterations = (
+            1 if time.monotonic() > deadline else max(min(_LLOYD_WORK / (k * given.size), 100), 3)
+        )
         unit = exact_unit(standardiser.scale)
         centres, labels, squares = _lloyd(
             in_unit(patterns, unit), counted, labels[equal.group], k, int(iterations), threads
@@ -85,11 +92,9 @@ def fit_kmeans(
             labels = nearest_centres(in_unit(given, unit), centres, threads)[0]
     if error == math.inf:
         raise ValueError("the square error is too large for a float: rescale the data")
-    with np.errstate(over="ignore"):
-        for name in ("temperature", "least", "mean", "greatest"):
-            run.trace[name] *= standardiser.scale * standardiser.scale * heaviest
+    rescale(run.trace, standardiser.scale * standardiser.scale * heaviest)
     report(1.0)
-    return KMeansPartition(labels, error, **vars(run) | {"cost": error}, centres=centres * unit)
+    return KMeansPartition(labels, error, **vars(replace(run, cost=error)), centres=centres * unit)
 
 
 def exact_unit(scale: float) -> float:

@@ -11,11 +11,11 @@ from annealkit.clustering.square_error import squared_distance
 from annealkit.compiling import kernel, piece
 from annealkit.lanes import LANES, first, first_at_most, greater, least, load
 
-_WOKEN = 5  # a shifted cluster's nearest, which are scanned with it
+_FAIR_PART = 0.05
 
 
 @kernel
-def scan(state: Clusters, label: int, evict: bool) -> None:
+def scan(state: Clusters, label: int, evict: np.bool_) -> None:
     """Offer each member to the cluster's neighbours. With `evict`, all must go.
 
     The sixteen distances, to centres as they stood at the start, only nominate a move: `transfer`
@@ -33,8 +33,13 @@ def scan(state: Clusters, label: int, evict: bool) -> None:
         work[0, axes, lane] = state.clusters[other]["weight"]
         work[0, axes + 1, lane] = -1.0 if other == label else 1.0
         work[0, axes + 2, lane] = math.inf if evict and other == label else 0.0
-    sizes, signs, barred = load(work, (0, axes, 0)), load(work, (0, axes + 1, 0)), load(work, (0, axes + 2, 0))
+    sizes, signs, barred = (
+        load(work, (0, axes, 0)),
+        load(work, (0, axes + 1, 0)),
+        load(work, (0, axes + 2, 0)),
+    )
 
+    state.tally[0]["scanned"] += state.clusters[label]["size"]
     i, weight, factors = state.clusters[label]["first"], 0.0, sizes
     while i != NONE:
         member = state.members[i]
@@ -47,7 +52,7 @@ def scan(state: Clusters, label: int, evict: bool) -> None:
             lane = first_at_most(costs, least(costs))
             other = state.neighbours[label, lane] if lane < LANES - 1 else guest
             if other != label:
-                transfer(state, i, other, evict)
+                transfer(state, i, other, bool(evict))
         i = following
 
 
@@ -59,24 +64,30 @@ def enqueue(state: Clusters, label: int) -> None:
 
 
 @kernel
-def repair_round(state: Clusters, tolerance: float, goal: float, share: float, woken: int) -> int:
-    """Scan the queued clusters. Then queue those whose shift is worth more than `tolerance` of a
-    cluster's mean error, with their neighbours, and return how many that is.
+def repair_round(state: Clusters, least_gain: float, goal: float, woken: int) -> int:
+    """Scan the queued clusters. Then queue those that shifted, each with its `woken` nearest, and
+    return how many that is.
+
+    A shift counts if it is worth `least_gain`, and a fair part of what still separates the cost
+    from `goal`.
     """
     tally, centres = state.tally[0], state.centres
     for label in state.queue[: tally["queued"]]:
         state.clusters[label]["queued"] = 0
         scan(state, label, np.bool_(False))  # not a literal, which would be compiled apart
     tally["queued"] = 0
-    threshold = max(tolerance, share * (tally["cost"] - goal))
+    threshold = max(least_gain, _FAIR_PART * (tally["cost"] - goal))
     for label in state.touched[: tally["touched"]]:
         cluster = state.clusters[label]
         if cluster["stirred"]:
             cluster["stirred"] = 0
-            if cluster["weight"] * squared_distance(centres[0], label, centres[2], label) > threshold:
+            if (
+                cluster["weight"] * squared_distance(centres[0], label, centres[2], label)
+                > threshold
+            ):
                 for axis in range(centres.shape[2]):
                     centres[2, label, axis] = centres[0, label, axis]
-                for lane in range(1 + woken):
+                for lane in range(min(1 + woken, len(state.clusters))):
                     enqueue(state, state.neighbours[label, lane])
     return int(tally["queued"])
 

@@ -15,16 +15,14 @@ from annealkit.clustering.relocation.repair import repair_round, wake_all
 from annealkit.core.annealing import Annealing, anneal
 from annealkit.core.metropolis import Metropolis
 from annealkit.core.parts import Progress
-from annealkit.core.schedules import Geometric
+from annealkit.core.schedules import Paced
 from annealkit.lanes import LANES
 from annealkit.random import new_stream
 from annealkit.threads import Threads
 
-_HOT, _COLD = 0.03, 0.003  # in units of a cluster's mean error
+_HOT, _COLD = 0.06, 0.003  # in the move's unit
 _WORK_IN_A_CHAIN = 3e6
-_A,_B=4,20
-_MOVE={};_U=1.
-_TOL0=1e-4
+_CLUSTERS_IN_A_TRIAL = 22  # how many a trial usually scans
 
 
 class TooFine(Exception):
@@ -45,22 +43,24 @@ class Search:
     def anneal(self, rows: Any, weights: Floats) -> tuple[Floats, Integers, Annealing]:
         """Return the best centres and labels, and the run that found them."""
         state, order = self._sorted(rows, weights, self._start(rows, weights))
-        self.settle(state, _TOL0, passes=1)
+        self.settle(state, 1e-4, passes=1)
         cost = float(state.tally["cost"][0])
         _check_precision(rows, cost / weights.sum())
 
-        trials = math.ceil(self.effort * (_A * self.k + _B))
-        length = max(min(trials // 50, int(_WORK_IN_A_CHAIN * self.k / rows.size)), 1)
-        # A long run can afford to wander further.
-        unit = min(cost / self.k, _U * float(np.median(state.clusters["merge_cost"]))) * (2 if trials >= 50 * self.k else 1)
-        schedule = Geometric(_HOT * unit, _COLD * unit, -(-trials // length))
+        # With few clusters a miss costs more, and a trial little time.
+        trials = self.effort * (2 * self.k + 50 if self.k >= 10 else 16 * self.k)
+        usual = _CLUSTERS_IN_A_TRIAL * len(rows) / self.k
+        # Cheap trials earn a few more, and costly ones a few less.
+        move = Relocation.at(state, (usual / 2, usual * 2))
+        schedule = cooling(move, trials * usual, long=trials >= 50 * self.k)
+        length = max(min(int(trials) // 50, int(_WORK_IN_A_CHAIN * self.k / rows.size)), 1)
 
-        def on_pause(run: Progress) -> bool:
-            self.report(run.chains / schedule.chains)
+        def on_pause(_: Progress) -> bool:
+            self.report(min(move.spent[0] / schedule.budget, 1))
             return self.out_of_time()
 
-        move, stream = Relocation.at(state)._replace(**_MOVE)._replace(unit=unit), new_stream(self.generator)
-        run = anneal(move, Metropolis(length, 0, length), schedule, cost, stream, on_pause=on_pause)
+        chain, stream = Metropolis(length, 0, length), new_stream(self.generator)
+        run = anneal(move, chain, schedule, cost, stream, on_pause=on_pause)
         _check_precision(rows, move.best_cost[0] / weights.sum())
         if move.best_cost[0] < state.tally["cost"][0]:
             state = clusters_of(state.rows, weights[order], move.best_labels, self.k)
@@ -78,7 +78,10 @@ class Search:
                 nearest = nearest_centres(state.rows, state.centres[0], self.threads)[0]
             wake_all(state, nearest)
             for _ in range(20):
-                if not repair_round(state, tolerance * before / self.k, 0.0, 0.0, 5) or self.out_of_time():
+                if (
+                    not repair_round(state, tolerance * before / self.k, math.inf, 5)
+                    or self.out_of_time()
+                ):
                     break
             end_changes(state, np.bool_(True))
             gain = before - state.tally["cost"][0]
@@ -113,6 +116,12 @@ class Search:
             np.minimum(squares, to_nearest, out=squares)
             count += len(drawn)
         return labels
+
+
+def cooling(move: Relocation, budget: float, long: bool) -> Paced:
+    """The schedule for scanning so many patterns. A long run can afford to wander further."""
+    unit = move.unit * (2 if long else 1)
+    return Paced(_HOT * unit, _COLD * unit, budget, move.spent)
 
 
 def _check_precision(rows: Any, mean_square: float) -> None:

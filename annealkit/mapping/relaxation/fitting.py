@@ -8,8 +8,8 @@ import numpy as np
 from scipy.linalg import orthogonal_procrustes
 
 from annealkit.arrays import Floats, checked_patterns
+from annealkit.dissimilarities import Features, Matrix
 from annealkit.duplicates import Groups
-from annealkit.mapping.dissimilarities import Features, Matrix
 from annealkit.mapping.relaxation.anchors import place_all
 from annealkit.mapping.relaxation.circulant import unit_weight
 from annealkit.mapping.relaxation.groups import relax_groups, sweeps_for

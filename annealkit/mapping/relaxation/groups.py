@@ -12,8 +12,8 @@ import numpy as np
 from annealkit.arrays import Floats, Integers
 from annealkit.compiling import kernel
 from annealkit.core.schedules import geometric
+from annealkit.dissimilarities import Features
 from annealkit.lanes import padded, zeros
-from annealkit.mapping.dissimilarities import Features
 from annealkit.mapping.relaxation.circulant import Circulant, empty_ring, gather, measure
 from annealkit.mapping.relaxation.rounds import Cooling, relax
 from annealkit.monitor import Monitor

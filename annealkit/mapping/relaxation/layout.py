@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from annealkit.arrays import Floats, Integers
 from annealkit.compiling import kernel
+from annealkit.dissimilarities import Features, Matrix
 from annealkit.duplicates import Groups, groups_from
-from annealkit.mapping.dissimilarities import Features, Matrix
 from annealkit.mapping.relaxation.circulant import (
     Circulant,
     circulant,

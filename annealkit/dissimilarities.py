@@ -1,4 +1,4 @@
-"""What is to be mapped: rows of features under a metric, or a matrix of dissimilarities."""
+"""What is mapped or clustered: rows of features under a metric, or a matrix of dissimilarities."""
 
 import math
 from dataclasses import dataclass

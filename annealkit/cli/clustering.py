@@ -1,0 +1,166 @@
+"""annealkit cluster."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from analysis.csv_files import write_columns
+from analysis.measures import UndefinedMeasure, modified_gamma, modified_rand, silhouette
+from analysis.plotting import save
+from analysis.user_figures import cluster_figure
+from annealkit.arrays import Floats, Integers
+from annealkit.cli.job import Job, say, some_rows
+from annealkit.clustering.relocation.fitting import fit_kmeans
+from annealkit.clustering.sinicc.fitting import fit_criterion
+from annealkit.clustering.sinicc.problem import Problem
+from annealkit.clustering.square_error import cluster_centres, square_error
+from annealkit.dissimilarities import Features, Matrix
+from annealkit.mapping.relaxation.fitting import relax_map
+from annealkit.parameters import MOST_CLUSTERS
+
+_MOST_PAIRED = 5_000  # rows for Γ and the silhouette, which take time for every pair
+_MOST_MAPPED = 2_000
+_CURVES = {
+    "square_error": "square error",
+    "criterion": "criterion",
+    "gamma": "modified Γ",
+    "silhouette": "silhouette",
+}
+
+
+def cluster_file(job: Job, counts: range) -> None:
+    several, fit = len(counts) > 1, _method(job, counts[-1])
+    labels, scores = {}, {}
+    with job.progress("Clustering") as callback:
+        # The greatest k first, since only it can be refused for too few distinct rows.
+        for done, k in enumerate(reversed(counts)):
+            labels[k], own = fit(k, partial(_overall, callback, done, len(counts)))
+            scores[k] = {"k": k} | own | _scores(job, labels[k], several)
+        shown = max(counts, key=lambda k: scores[k].get("silhouette") or -1)
+        points, drawn, axis_labels = _plane(job)
+    for k in counts:
+        job.report(scores[k], f"k = {k}: " if several else "")
+    if several:
+        say(f"The figure and the top of summary.json show k = {shown}, by its silhouette.")
+
+    curves = {
+        title: {k: scores[k][name] for k in counts if scores[k][name] is not None}
+        for name, title in _CURVES.items()
+        if several and name in scores[shown]
+    }
+    title = f"{job.file.name}: {scores[shown]['clusters']} clusters"
+    if len(drawn) < len(labels[shown]):
+        title += f", {len(drawn):,} rows shown"
+    draw = partial(
+        cluster_figure, points, labels[shown][drawn], job.row_names, axis_labels, title, curves
+    )
+    columns = {f"cluster_{k}" if several else "cluster": labels[k] for k in counts}
+    results = scores[shown] | {"rows_for_gamma": min(len(labels[shown]), _MOST_PAIRED)}
+    with job.writing() as folder:
+        job.write_rows(folder / "clusters.csv", columns, with_features=True)
+        tables = [_centres(job, labels[k], {"k": k} if several else {}) for k in counts]
+        joined = {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
+        write_columns(joined, folder / "centres.csv")
+        save(draw, [folder / "clusters.png", folder / "clusters.pdf"])
+        job.write_summary(
+            folder, results | ({"by_k": [scores[k] for k in counts]} if several else {})
+        )
+
+
+def _overall(callback: Callable[[float], None], done: int, fits: int, share: float) -> None:
+    callback((done + share) / fits)
+
+
+def _method(job: Job, most: int) -> Callable[[int, Any], tuple[Integers, dict[str, float]]]:
+    """Return a function from k and a callback to the labels and their costs."""
+    data, options = job.data, job.options
+    options["criterion"] = options["criterion"] or (
+        "dissimilarity" if data.is_distances else "square_error"
+    )
+    criterion = options["criterion"]
+    if most > min(len(data.values), MOST_CLUSTERS) and criterion != "thresholded":
+        limit = f"{MOST_CLUSTERS:,}" if most > MOST_CLUSTERS else f"the {len(data.values):,} rows"
+        raise ValueError(f"-k is {most}, above {limit}")
+    if criterion == "square_error" and data.is_distances:
+        raise ValueError("square error needs features. For distances use --criterion dissimilarity")
+    if criterion == "square_error" and options["metric"] != "euclidean":
+        raise ValueError("square error is Euclidean. With --metric use --criterion dissimilarity")
+    limits = (options["min_size"], options["max_size"])
+
+    def by_relocation(k: int, callback: Any) -> tuple[Integers, dict[str, float]]:
+        return fit_kmeans(data.values, k, callback=callback, **job.search).labels, {}
+
+    if (criterion, limits, options["threshold"]) == ("square_error", (1, None), None):
+        return by_relocation
+    problem = Problem.of(criterion, data.values, _metric(job), options["threshold"])
+
+    def by_sinicc(k: int, callback: Any) -> tuple[Integers, dict[str, float]]:
+        search = {"effort": options["effort"], "seed": options["seed"], "callback": callback}
+        result = fit_criterion(problem, min(k, len(data.values)), *limits, **search)
+        costs = {} if criterion == "square_error" else {"criterion": result.cost}
+        if criterion == "thresholded":
+            costs["threshold"] = problem.part.threshold * problem.part.unit
+        return result.labels, costs
+
+    return by_sinicc
+
+
+def _metric(job: Job) -> str:
+    return "precomputed" if job.data.is_distances else str(job.options["metric"])
+
+
+def _scores(job: Job, labels: Integers, several: bool) -> dict[str, Any]:
+    data, some = job.data, some_rows(len(labels), _MOST_PAIRED)
+    scores: dict[str, Any] = {"clusters": int(labels.max()) + 1}
+    sample = data.values[np.ix_(some, some)] if data.is_distances else data.values[some]
+    if not data.is_distances:
+        scores["square_error"] = square_error(data.values, labels)
+        scores["gamma"] = job.measure("gamma", modified_gamma, sample, labels[some])
+    if several:
+        scores["silhouette"] = job.measure(
+            "silhouette", silhouette, sample, labels[some], _metric(job)
+        )
+    if data.labels is not None:
+        scores["rand"] = job.measure("rand", _rand, data.labels, labels)
+    return scores
+
+
+def _rand(known: Any, labels: Integers) -> float:
+    if np.count_nonzero(labelled := known != "") < 2:
+        raise UndefinedMeasure("it needs two rows with a label")
+    return modified_rand(known[labelled], labels[labelled])
+
+
+def _centres(job: Job, labels: Integers, constant: dict[str, int]) -> dict[str, Any]:
+    """Each cluster's mean in the file's own units or, among distances, its most central member."""
+    data, sizes = job.data, np.bincount(labels)
+    columns: dict[str, Any] = {name: np.full(len(sizes), value) for name, value in constant.items()}
+    columns |= {"cluster": np.arange(len(sizes)), "size": sizes}
+    if data.is_distances:
+        members = [np.flatnonzero(labels == label) for label in range(len(sizes))]
+        medoids = [rows[data.values[np.ix_(rows, rows)].sum(axis=0).argmin()] for rows in members]
+        return columns | {"medoid": np.array(data.features, object)[medoids]}
+    means = cluster_centres(data.unscaled, labels, len(sizes)).T
+    names = [job.column_name(name, columns) for name in data.features]
+    return columns | dict(zip(names, means, strict=True))
+
+
+def _plane(job: Job) -> tuple[Floats, Integers, list[str]]:
+    """The points to draw, their rows, and the names of the axes."""
+    data = job.data
+    if len(data.features) <= 2 and not data.is_distances:
+        note = " (standardized)" if job.options["standardize"] else ""
+        names = [name + note for name in data.features]
+        return data.values, np.arange(len(data.values)), [*names, ""]
+    some = some_rows(len(data.values), _MOST_MAPPED)
+    source = (
+        Matrix.of(data.values[np.ix_(some, some)])
+        if data.is_distances
+        else Features.of(data.values[some], _metric(job))
+    )
+    embedding = relax_map(
+        source, 2, "sammon", seed=job.options["seed"], n_jobs=job.options["n_jobs"]
+    ).embedding
+    return embedding, some, ["Sammon map, coordinate 1", "Sammon map, coordinate 2"]

@@ -1,0 +1,1 @@
+"""Annealing a labelling under any criterion (Brown and Huntley 1992)."""

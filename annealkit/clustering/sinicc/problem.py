@@ -1,0 +1,83 @@
+"""A criterion with its data, in the form that the annealing needs."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from scipy.spatial.distance import squareform
+
+from annealkit.arrays import Floats, Integers, Standardiser, checked_patterns, read_only
+from annealkit.clustering.sinicc.criteria import BuiltIn, SquareError, WithinClusters
+from annealkit.clustering.sinicc.own import Incremental, Total, Unpriced, compiled_change, evaluate
+from annealkit.dissimilarities import Features, Matrix, pair_at
+
+MOST_OBJECTS = 10_000  # for criteria on dissimilarities, which keep the whole matrix
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Costs are in multiples of `part.unit`."""
+
+    total: Total
+    data: Any  # what `total` is given
+    part: Any  # the criterion as a part of the core
+    rows: Floats  # what `part` reads
+
+    @classmethod
+    def of(
+        cls, criterion: BuiltIn | Incremental | Total, data: Any, metric: Any, threshold: Any
+    ) -> Self:
+        if threshold is not None and criterion != "thresholded":
+            raise ValueError('threshold applies only to the criterion "thresholded"')
+        if not 0 <= (threshold or 0) < math.inf:
+            raise ValueError(f"threshold is {threshold}, and must be finite and not negative")
+        if metric != "euclidean" and criterion not in ("dissimilarity", "thresholded"):
+            raise ValueError(
+                'metric applies only to the criteria "dissimilarity" and "thresholded"'
+            )
+        if isinstance(criterion, Incremental):
+            rows = read_only(np.ascontiguousarray(checked_patterns(data, 1)))
+            return cls(criterion.total, rows, compiled_change(criterion.change), rows)
+        if callable(criterion):
+            shown = read_only(data) if isinstance(data, np.ndarray) else data
+            n = data.shape[0] if hasattr(data, "shape") else len(data)
+            return cls(criterion, shown, Unpriced(), np.empty((n, 0)))
+        part: SquareError | WithinClusters
+        if criterion == "square_error":
+            standardiser = Standardiser.of(patterns := checked_patterns(data, 1))
+            part = SquareError(standardiser.scale * standardiser.scale)
+            rows = standardiser.apply(patterns)
+        else:
+            pairs, unit = _dissimilarities(data, metric)
+            mean = float(pairs.sum()) / max(len(pairs), 1)
+            level = mean if threshold is None else threshold / unit
+            part = WithinClusters(unit, level if criterion == "thresholded" else 0.0)
+            rows = squareform(pairs)
+        return cls(part.total, rows, part, rows)
+
+    @property
+    def built_in(self) -> bool:
+        return isinstance(self.part, SquareError | WithinClusters)
+
+    @property
+    def plain(self) -> bool:
+        return isinstance(self.part, Unpriced)
+
+    def cost(self, labels: Integers) -> float:
+        return evaluate(self.total, self.data, labels)
+
+
+def _dissimilarities(data: Any, metric: Any) -> tuple[Floats, float]:
+    """Return them condensed, and their unit."""
+    n = len(data) if np.ndim(data) == 2 else math.isqrt(2 * np.size(data)) + 1
+    if n > MOST_OBJECTS:
+        raise ValueError(f"this criterion can take {MOST_OBJECTS:,} objects, and there are {n:,}")
+    if metric != "precomputed":
+        features = Features.of(checked_patterns(data, 1), metric)
+        return features.among(np.arange(n)), features.scale
+    matrix = Matrix.of(data)
+    if matrix.weights is not None:
+        pair = pair_at(int(matrix.weights.argmin()), n)
+        raise ValueError(f"the pair {pair} is NaN, and clustering needs every dissimilarity")
+    return matrix.values, matrix.scale

@@ -1,0 +1,69 @@
+"""Limits on the size of a cluster, and starts that keep them."""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from annealkit.arrays import Integers
+from annealkit.clustering.sinicc.labelling import UNLABELLED
+
+
+class Sizes(NamedTuple):
+    """A label is either unused, or has from `least` to `most` objects."""
+
+    least: int
+    most: int
+
+    @classmethod
+    def checked(cls, n: int, k: int, least: int, most: int | None) -> Self:
+        sizes = cls(least, n if most is None else min(most, n))
+        if most is not None and least > most:
+            raise ValueError(f"min_size is {least}, above max_size ({most})")
+        if not sizes.counts(n, k):
+            span = f"at least {least}" if most is None else f"{least} to {most}"
+            raise ValueError(
+                f"the size limits cannot be met: {n} objects do not divide into "
+                f"at most {k} clusters of {span} each"
+            )
+        return sizes
+
+    def counts(self, n: int, k: int) -> range:
+        """The numbers of clusters that n objects can form."""
+        return range(-(-n // self.most), min(n // self.least, k) + 1)
+
+    def completed(self, given: Integers, k: int, generator: np.random.Generator) -> Integers:
+        """Label the unlabelled objects at random, within the limits."""
+        sizes = np.bincount(given[given != UNLABELLED], minlength=k)
+        free = np.flatnonzero(given == UNLABELLED)
+        ranked = np.lexsort((generator.random(k), sizes == 0))  # the labels in use come first
+        lacking = np.maximum(self.least - sizes[ranked], 0)
+        counts = [
+            count
+            for count in self.counts(len(given), k)
+            if count >= np.count_nonzero(sizes) and lacking[:count].sum() <= len(free)
+        ]
+        if not counts or sizes.max() > self.most:
+            raise ValueError("init cannot be completed within min_size and max_size")
+        count = generator.choice(counts) if self.least > 1 else counts[-1]
+        chosen, needed = ranked[:count], lacking[:count]
+        room = self.most - sizes[chosen] - needed
+        further = generator.multivariate_hypergeometric(
+            np.minimum(room, 10**9 // (count + 1)), len(free) - needed.sum()
+        )
+        labels = given.copy()
+        labels[free] = generator.permutation(np.repeat(chosen, needed + further))
+        return labels
+
+
+def checked_start(init: Any, n: int, k: int) -> Integers:
+    """Read a start in which None, NaN and −1 mean unlabelled."""
+    if init is None:
+        return np.full(n, UNLABELLED)
+    rule = f"init must hold, for each of {n} objects, a label from 0 to {k - 1}, or None or -1"
+    try:
+        labels = np.nan_to_num(np.array(init, dtype=float), nan=UNLABELLED)
+    except (TypeError, ValueError):
+        raise ValueError(rule) from None
+    if labels.shape != (n,) or not np.isin(labels, np.arange(UNLABELLED, k)).all():
+        raise ValueError(rule)
+    return labels.astype(np.int64)

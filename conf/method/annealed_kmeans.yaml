@@ -1,0 +1,2 @@
+_target_: annealkit.clustering.relocation.fitting.annealed_kmeans
+label: AnnealedKMeans

@@ -1,0 +1,3 @@
+_target_: annealkit.clustering.sinicc.fitting.criterion_clustering
+label: CriterionClustering
+criterion: square_error
