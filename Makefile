@@ -13,7 +13,7 @@ help: ## List these targets. Each sets itself up; ARGS="key=value" passes settin
 
 setup: .venv/installed ## Install the package and its commands into .venv
 
-replicate-%: .venv/installed ## Run one experiment (M1-M4, C1, C2) into results/
+replicate-%: .venv/installed ## Run one experiment (M1-M4, C1, C2, X1-X5) into results/
 	@$(REPLICATE) experiment=$* $(ARGS)
 
 replicate: replicate-all ## Run the thesis's six experiments, with one report

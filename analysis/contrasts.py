@@ -73,7 +73,9 @@ class Estimate:
         return float(2 * stats.t.sf(abs(distance) / self.error, self.df))
 
 
-def estimate(terms: Sequence[Term], measure: str, study: Mapping[str, Results]) -> Estimate | None:
+def estimate(
+    terms: Sequence[Term], measure: str, study: Mapping[str, Results], by_ratio: bool = False
+) -> Estimate | None:
     """Sum the signed terms. Those on the same data sets are paired; the rest combine as in Welch's
     test. Returns None if a term has no runs, or if the terms cancel because their levels coincide.
     """
@@ -85,7 +87,7 @@ def estimate(terms: Sequence[Term], measure: str, study: Mapping[str, Results]) 
             return None
         rows = (term.experiment, runs.index.to_numpy().tobytes())
         signs[rows] = signs.get(rows, 0) + term.sign
-        values = term.sign * _by_dataset(runs, measure)
+        values = term.sign * _by_dataset(runs, measure, by_ratio)
         for index, sample in enumerate(samples):
             if sample.index.isin(values.index).any():
                 samples[index] = (sample + values).dropna()
@@ -110,6 +112,8 @@ def estimate(terms: Sequence[Term], measure: str, study: Mapping[str, Results]) 
     )
 
 
-def _by_dataset(runs: pd.DataFrame, measure: str) -> pd.Series:
+def _by_dataset(runs: pd.DataFrame, measure: str, by_ratio: bool = False) -> pd.Series:
     datasets, codes = np.unique(runs["dataset"].to_numpy(), return_inverse=True)
-    return pd.Series(np.bincount(codes, comparable(runs, measure)) / np.bincount(codes), datasets)
+    return pd.Series(
+        np.bincount(codes, comparable(runs, measure, by_ratio)) / np.bincount(codes), datasets
+    )

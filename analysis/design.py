@@ -46,18 +46,29 @@ class Method(Call):
     reading_of: str | None = None  # a variant of that method, kept out of tables and figures
 
 
+class Reference(_Strict):
+    """What a table of differences subtracts: a method, perhaps at one level of a factor."""
+
+    method: str
+    levels: Levels = {}
+
+
 class TableSpec(_Strict):
     """A table to make."""
 
     name: Name
-    kind: Literal["means", "anova", "times"]
+    kind: Literal["means", "anova", "times", "differences", "correlations"]
     measure: MeasureName | None = None
     methods: list[str] | None = None
+    against: Reference | None = None
+    relative: bool = False  # differences in per cent, as for measures that are compared by ratio
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        if self.kind == "means" and self.measure is None:
-            raise ValueError("a table of means needs a measure")
+        if self.kind not in ("anova", "times") and self.measure is None:
+            raise ValueError(f"a table of {self.kind} needs a measure")
+        if (self.kind == "differences") != (self.against is not None):
+            raise ValueError("`against` goes with a table of differences")
         return self
 
 
@@ -73,7 +84,7 @@ class FigureSpec(_Strict):
     """A figure to draw."""
 
     name: Name
-    kind: Literal["runs", "panels"]
+    kind: Literal["runs", "panels", "time"]
     measure: MeasureName | None = None
     title: str = ""
     levels: Levels = {}

@@ -7,6 +7,7 @@ from typing import Self
 from analysis.anova_tables import anova_table, shared_data_table
 from analysis.design import TableSpec
 from analysis.diagnostics import diagnostics_figure
+from analysis.differences import correlations_table, differences_table
 from analysis.forest import forest_plot
 from analysis.mean_tables import means_table, times_table
 from analysis.panel_figures import panels_figure
@@ -16,11 +17,18 @@ from analysis.replication import CellComparison, compare_cells, compare_f_tests,
 from analysis.results import Results
 from analysis.run_figures import runs_figure
 from analysis.table import Table
+from analysis.time_figures import time_figure
 from analysis.verdict_tables import verdict_tables
 from analysis.verdicts import judge
 
-_TABLES = {"means": means_table, "anova": anova_table, "times": times_table}
-_FIGURES = {"runs": runs_figure, "panels": panels_figure}
+_TABLES = {
+    "means": means_table,
+    "anova": anova_table,
+    "times": times_table,
+    "differences": differences_table,
+    "correlations": correlations_table,
+}
+_FIGURES = {"runs": runs_figure, "panels": panels_figure, "time": time_figure}
 
 
 @dataclass(frozen=True)

@@ -49,8 +49,8 @@ def times_table(results: Results, spec: TableSpec) -> Table:
 
 
 def work_text(runs: pd.DataFrame) -> str:
-    """The mean number of proposals or iterations, which does not depend on the machine."""
-    for unit in ("proposals", "iterations"):
+    """The mean number of distances, proposals or iterations, which does not depend on the machine."""
+    for unit in ("distances", "proposals", "iterations"):
         if runs[unit].notna().any():
             return f"{runs[unit].mean():,.0f} {unit}"
     return ""

@@ -106,12 +106,15 @@ def shorten(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
-def log_scale(axes: Axes, which: str, most_ticks: int = 5) -> None:
+def log_scale(axes: Axes, which: str, most_ticks: int = 5, least_ratio: float = 1) -> None:
     """Give the "x" or "y" axis, once its data are drawn, a log scale with plain-text labels."""
     axes.set(**{f"{which}scale": "log"})
     axes.autoscale_view()
     axis: Axis = getattr(axes, f"{which}axis")
     low, high = sorted(axis.get_view_interval())
+    if (widen := (least_ratio * low / high) ** 0.5) > 1:
+        low, high = low / widen, high * widen
+        axes.set(**{f"{which}lim": (low, high)})
     if high < 8 * low:
         axis.set_major_locator(ticker.MaxNLocator(most_ticks - 1))
     else:

@@ -94,7 +94,8 @@ def floored(runs: pd.DataFrame, measure: str) -> pd.Series:
     return np.maximum(runs[measure], floor) if floor else runs[measure]
 
 
-def comparable(runs: pd.DataFrame, measure: str) -> pd.Series:
+def comparable(runs: pd.DataFrame, measure: str, by_ratio: bool = False) -> pd.Series:
     """A measure's values on the scale where they are compared: logs, if that is by ratio."""
     values = floored(runs, measure)
-    return np.log(values) if MEASURES[measure].by_ratio else values
+    by_ratio = by_ratio or MEASURES[measure].by_ratio
+    return np.log(values.clip(lower=1e-300)) if by_ratio else values

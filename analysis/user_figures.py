@@ -13,6 +13,7 @@ from analysis.plotting import COLOURS, MANY_POINTS, grid, look, scatter_groups, 
 _MOST_IN_LEGEND = 16
 _MOST_DRAWN = 100_000
 _PANEL = 3.6  # inches
+_CLEAR_OF_EXPONENT = 13  # points above the axes, where a scale such as 1e6 is written
 
 
 def map_figure(
@@ -21,7 +22,7 @@ def map_figure(
     """The map, beside a Shepard diagram of some pairs' dissimilarities and map distances."""
     figure, (left, right) = grid([_PANEL], 2, width=9, top=0.4, bottom=0.5 + legend_height(labels))
     draw_points(left, embedding, labels, names, ("map coordinate 1", "map coordinate 2"))
-    left.set_title(shorten(title, 60))
+    left.set_title(shorten(title, 60), pad=_CLEAR_OF_EXPONENT)
     targets, distances = shepard
     many = len(targets) > MANY_POINTS
     right.plot(
@@ -37,7 +38,9 @@ def map_figure(
     reach = float(np.nanmax([targets, distances])) or 1.0
     right.plot([0, reach], [0, reach], color="black", lw=0.8)
     right.set(xlabel="dissimilarity", ylabel="distance on the map", aspect="equal")
-    right.set_title(f"Shepard diagram of {np.isfinite(targets).sum():,} pairs")
+    right.set_title(
+        f"Shepard diagram of {np.isfinite(targets).sum():,} pairs", pad=_CLEAR_OF_EXPONENT
+    )
     return figure
 
 
@@ -55,7 +58,7 @@ def cluster_figure(
         [_PANEL + 0.6], 1 + bool(curves), width=width, top=0.4, bottom=0.5 + legend_height(labels)
     )
     draw_points(left, points, labels, names, axis_labels)
-    left.set_title(shorten(title, 70))
+    left.set_title(shorten(title, 70), pad=_CLEAR_OF_EXPONENT)
     if curves:
         rest[0].set_visible(False)
         slots = rest[0].get_subplotspec().subgridspec(len(curves), 1, hspace=0.2)  # type: ignore[union-attr]

@@ -31,6 +31,7 @@ MEASURES = {
     "chains": Measure("chains", by_ratio=True, floor=1),
     "proposals": Measure("proposals", by_ratio=True, floor=1),
     "iterations": Measure("iterations", by_ratio=True, floor=1),
+    "distances": Measure("distances computed", by_ratio=True, floor=1),
 }
 
 _SYMBOLS = {"spread": "σ", "delta": "δ", "epsilon": "ε", "n_clusters": "k", "chain_length": "L"}

@@ -63,7 +63,7 @@ def cases(card: Scorecard) -> Iterator[tuple[str, Floats, int]]:
     yield "mixture", mixture(15_000, 3, 80, 6, seed=24), 80
     yield "mixture", mixture(4000, 256, 30, 0.35, seed=25), 30
     yield "heavy tails", heavy_tails(5000, 8, seed=26), 30
-    yield "binary", (generator.random((4000, 14)) < 0.25) * 1.0, 25
+    yield "binary", (generator.random((4000, 14)) < 0.25).astype(float), 25
     yield "uniform", generator.random((4000, 6)), 20
 
 

@@ -5,7 +5,8 @@ Usage:
   annealkit-replicate rebuild=FOLDER        redraw tables, figures and report; run nothing
   annealkit-replicate replay=FOLDER row=N   repeat one row of runs.csv with its full trace
 
-NAME is M1, M2, M3 or M4 (mapping), C1 or C2 (clustering), all (those six), or a YAML file.
+NAME is M1, M2, M3 or M4 (mapping), C1 or C2 (clustering), all (those six), X1 to X5 (the thesis's
+future work), or a YAML file.
 
 Settings (any key of the config can be set; each setting gets a folder of its own):
   replications=30                  data sets in each cell

@@ -17,7 +17,7 @@ from annealkit.mapping.scoring import stress_of_map
 from experiments.generators import Dataset
 
 # What a method's result may say about itself. Costs are always recomputed here.
-REPORTED = ("stop_reason", "chains", "proposals", "iterations", "variance_retained")
+REPORTED = ("stop_reason", "chains", "proposals", "iterations", "distances", "variance_retained")
 
 
 @dataclass(frozen=True)

@@ -31,13 +31,22 @@ def gaussian(
     dimensions: Count,
     spread: Spread,
     min_separation: NonNegative = 0.0,
+    imbalance: Annotated[float, Field(ge=1, le=1e6)] = 1.0,
     seed: int,
 ) -> Dataset:
-    """Normal clusters of `size` points, whose centres are at least `min_separation` apart."""
+    """Normal clusters of `size` points, whose centres are at least `min_separation` apart.
+
+    With `imbalance`, the sizes keep that mean, and rise geometrically to so many times the least.
+    """
     _check_size(clusters * size, dimensions)
     generator = np.random.default_rng(seed)
     centres = _centres(generator, clusters, dimensions, min_separation)
-    return _around(centres, generator.normal(0, spread, (clusters, size, dimensions)))
+    shares = np.cumsum(np.geomspace(1, imbalance, clusters))
+    sizes = np.diff(np.round(shares / shares[-1] * clusters * size).astype(int), prepend=0)
+    if not sizes.all():
+        raise ValueError(f"imbalance is {imbalance:g}, which leaves a cluster empty at this size")
+    truth = np.repeat(np.arange(clusters), sizes)
+    return Dataset(centres[truth] + generator.normal(0, spread, (len(truth), dimensions)), truth)
 
 
 @checked

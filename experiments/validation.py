@@ -170,12 +170,21 @@ def _check_references(design: Design, overridden: Collection[str]) -> None:
     named = [
         (f"tables.{i}", name) for i, each in enumerate(design.tables) for name in each.methods or ()
     ]
+    selections = []
+    for index, table in enumerate(design.tables):
+        if table.against:
+            named.append((f"tables.{index}", table.against.method))
+            selections.append((f"tables.{index}", table.against.levels))
     for index, figure in enumerate(design.figures):
         named += [(f"figures.{index}", panel.method) for panel in figure.panels]
-        for chosen in (figure.levels, *(panel.levels for panel in figure.panels)):
-            for name in chosen.keys() - design.factors.keys():
-                if f"factors.{name}" not in overridden:
-                    raise RequestError(f"figures.{index} selects by {name}, which is not a factor")
+        selections += [
+            (f"figures.{index}", levels)
+            for levels in (figure.levels, *(panel.levels for panel in figure.panels))
+        ]
+    for place, chosen in selections:
+        for name in chosen.keys() - design.factors.keys():
+            if f"factors.{name}" not in overridden:
+                raise RequestError(f"{place} selects by {name}, which is not a factor")
     known = [method.name for method in design.methods.values()]
     for place, name in named:
         if name not in known and f"methods.{name.replace('.', '_')}" not in overridden:

@@ -27,7 +27,7 @@ def anneal_partition(
     n_clusters: Annotated[int, Field(ge=2)],
     delta: Positive,
     epsilon: Positive,
-    chain_length: Count,
+    chain_length: Count | None = None,
     min_accepted: Count | None = None,
     start_factor: Positive = 2.0,
     max_proposals: Count = 20_000,
@@ -36,13 +36,14 @@ def anneal_partition(
     """Divide the rows of an (n, d) array into `n_clusters` clusters of least square error.
 
     A smaller `delta` cools more slowly, and a smaller `epsilon` stops later. A chain ends with
-    `chain_length` proposals and `min_accepted` accepted moves, by default a tenth as many; one
-    that takes `max_proposals` ends the run as frozen. The first temperature is `start_factor`
+    `chain_length` proposals (2n by default) and `min_accepted` accepted moves (a tenth as many);
+    one that takes `max_proposals` ends the run as frozen. The first temperature is `start_factor`
     times the cost's standard deviation on a random walk.
     """
     points = patterns_for(patterns, n_clusters)
     generator = np.random.default_rng(seed)
     labels = random_labels(len(points), n_clusters, generator)
+    chain_length = chain_length or 2 * len(points)
     run = anneal(
         Transfer.at(points, labels, n_clusters),
         Metropolis(chain_length, min_accepted or -(-chain_length // 10), max_proposals),

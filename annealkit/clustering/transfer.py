@@ -45,13 +45,17 @@ class Transfer(NamedTuple):
     def change(self, i: int, cluster: int) -> float:
         """The change in square error if pattern `i` joins `cluster`; infinite if it is alone."""
         own = self.labels[i]
+        to_own = squared_distance(self.patterns, i, self.centres, own)
+        to_other = squared_distance(self.patterns, i, self.centres, cluster)
+        return self.change_given(own, cluster, (to_own, to_other))
+
+    def change_given(self, own: int, cluster: int, squares: tuple[float, float]) -> float:
+        """The same, from the pattern's squared distances to the two centres."""
         if self.sizes[own] == 1:
             return math.inf
-        gain = squared_distance(self.patterns, i, self.centres, cluster)
-        loss = squared_distance(self.patterns, i, self.centres, own)
         return (
-            transfer_factor(self.sizes[cluster], 1.0) * gain
-            + transfer_factor(self.sizes[own], -1.0) * loss
+            transfer_factor(self.sizes[cluster], 1.0) * squares[1]
+            + transfer_factor(self.sizes[own], -1.0) * squares[0]
         )
 
     def other_cluster(self, i: int, stream: Stream) -> int:

@@ -17,6 +17,14 @@ def acceptance_threshold(temperature: float, stream: Stream) -> float:
     return -temperature * math.log(1.0 - uniform(stream))
 
 
+@piece
+def acceptance_probability(change: float, temperature: float) -> float:
+    """The chance that a change is at or below `acceptance_threshold`."""
+    if change <= 0 or change > 50 * temperature:  # less than any draw can give
+        return 1.0 if change <= 0 else 0.0
+    return math.exp(-change / temperature)
+
+
 @compiled
 class Metropolis(NamedTuple):
     """A chain that ends with enough proposals and enough accepted moves, or else is frozen."""

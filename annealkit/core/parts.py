@@ -6,6 +6,7 @@ Each part is a NamedTuple marked `@compiled`, whose arrays hold whatever changes
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol, Self
 
+from annealkit.arrays import Floats
 from annealkit.random import Stream
 
 STOP_REASONS = ("running", "converged", "frozen", "budget", "interrupted")
@@ -13,7 +14,7 @@ RUNNING, CONVERGED, FROZEN, BUDGET, INTERRUPTED = range(len(STOP_REASONS))
 
 
 class ChainSummary(NamedTuple):
-    """One chain. The statistics are of the cost after each accepted move."""
+    """One chain. Under Metropolis, the statistics are of the cost after each accepted move."""
 
     cost: float
     proposals: int
@@ -55,6 +56,19 @@ class Move(Protocol):
 
     def adapt(self, chain: ChainSummary) -> float:
         """Adjust to the chain just ended. Return the move size that it had, or NaN."""
+
+
+class ListedMove(Protocol):
+    """A state whose equally likely moves can all be listed, for a chain that never rejects."""
+
+    def list_changes(self, changes: Floats) -> None:
+        """Write every move's change of cost (infinite if forbidden)."""
+
+    def listed(self, index: int) -> Any:
+        """Return the move at this place in the list."""
+
+    def accept(self, proposal: Any) -> None:
+        """Take the move."""
 
 
 class Chain(Protocol):

@@ -1,16 +1,21 @@
-"""Mapping by simulated annealing, as in Klein (1987, §2.2)."""
+"""Mapping by simulated annealing, as in Klein (1987, §2.2), and under other schedules (§6.2)."""
 
 from dataclasses import dataclass
+from typing import Annotated, Literal
 
 import numpy as np
+from pydantic import Field
 
 from annealkit.core.annealing import Annealing, anneal
 from annealkit.core.metropolis import Metropolis
-from annealkit.core.schedules import AartsVanLaarhoven
+from annealkit.core.parts import Schedule
+from annealkit.core.schedules import AartsVanLaarhoven, Generalised, Geometric, LundyMees, Sinicc
 from annealkit.mapping.pairs import FewPatterns, Map, Pairs
 from annealkit.mapping.point_shift import PointShift
-from annealkit.parameters import Count, Positive, Seed, Share, checked
+from annealkit.parameters import Count, NonNegative, Positive, Seed, Share, checked
 from annealkit.random import new_stream
+
+ScheduleName = Literal["aarts_van_laarhoven", "geometric", "lundy_mees", "sinicc", "generalised"]
 
 
 @dataclass(frozen=True)
@@ -24,7 +29,7 @@ def anneal_map(
     *,
     delta: Positive,
     epsilon: Positive,
-    chain_length: Count,
+    chain_length: Count | None = None,
     window: Positive = 10.0,
     first_move: Positive = 0.05,
     shrink: Share = 0.9,
@@ -34,19 +39,62 @@ def anneal_map(
     """Map the rows of an (n, d) array to the plane, minimising the thesis's stress (eq. 1).
 
     A smaller `delta` cools more slowly, and a smaller `epsilon` stops later. A chain ends with
-    `chain_length` accepted moves; one that takes `max_proposals` ends the run as frozen. Points
-    start in a square of side `window`. Moves start at `first_move` times that side, and are
-    multiplied by `shrink` after each chain that rejects most of them.
+    `chain_length` accepted moves (2n by default); one that takes `max_proposals` ends the run as
+    frozen. Points start in a square of side `window`. Moves start at `first_move` times that side,
+    and are multiplied by `shrink` after each chain that rejects most of them.
     """
     pairs = Pairs.of(patterns)
+    chain = Metropolis(0, chain_length or 2 * len(pairs.weights), max_proposals)
+    return _run(pairs, chain, AartsVanLaarhoven(delta, epsilon), window, first_move, shrink, seed)
+
+
+@checked
+def anneal_map_on_budget(
+    patterns: FewPatterns,
+    *,
+    schedule: ScheduleName,
+    chains: Annotated[int, Field(ge=2, le=10**9)],
+    chain_length: Count,
+    delta: Positive = 0.2,
+    fall: Share = 1e-4,
+    factor: Positive = 1e-3,
+    minimum: NonNegative = 0.0,
+    window: Positive = 10.0,
+    first_move: Positive = 0.05,
+    shrink: Share = 0.9,
+    seed: Seed = None,
+) -> AnnealedMap:
+    """As `anneal_map`, but under any schedule, for `chains` chains of `chain_length` proposals.
+
+    `delta` is for "aarts_van_laarhoven". "geometric" and "lundy_mees" start where that does, and
+    end at `fall` times the start. "sinicc" sets both its ends. Under "generalised" the temperature
+    is `factor` times the stress above `minimum`.
+    """
+    schedules: dict[str, Schedule] = {
+        "aarts_van_laarhoven": AartsVanLaarhoven(delta, 0.0, chains=chains),
+        "geometric": Geometric(chains, fall),
+        "lundy_mees": LundyMees(chains, fall),
+        "sinicc": Sinicc(chains),
+        "generalised": Generalised(chains, factor, minimum),
+    }
+    chain = Metropolis(chain_length, 0, chain_length)
+    return _run(Pairs.of(patterns), chain, schedules[schedule], window, first_move, shrink, seed)
+
+
+def _run(
+    pairs: Pairs,
+    chain: Metropolis,
+    schedule: Schedule,
+    window: float,
+    first_move: float,
+    shrink: float,
+    seed: int | None,
+) -> AnnealedMap:
     generator = np.random.default_rng(seed)
     points = pairs.random_points(generator, window)
+    move = PointShift.at(pairs, points, first_move * window, shrink)
     run = anneal(
-        PointShift.at(pairs, points, first_move * window, shrink),
-        Metropolis(0, chain_length, max_proposals),
-        AartsVanLaarhoven(delta, epsilon),
-        pairs.stress(pairs.embedding(points)),
-        new_stream(generator),
+        move, chain, schedule, pairs.stress(pairs.embedding(points)), new_stream(generator)
     )
     embedding = pairs.embedding(points)
     return AnnealedMap(embedding, pairs.stress(embedding), **vars(run))

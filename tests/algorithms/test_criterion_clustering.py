@@ -155,7 +155,7 @@ def test_move_keeps_the_size_limits_and_its_totals(n, k, least, slack, seed):
         (move.accept if taken else move.reject)(step)
         assert np.array_equal(before, state.labels) != taken
         assert all(least <= size <= limits.most for size in Counter(state.labels).values())
-        assert set(state.order[: state.places[-1]]) == set(state.labels)
+        assert set(state.used.order[: state.used.size[0]]) == set(state.labels)
     np.testing.assert_allclose(state.sums, np.eye(k)[state.labels].T @ data, atol=1e-12)
 
 

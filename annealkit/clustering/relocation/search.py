@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -36,9 +36,9 @@ class Search:
     k: int
     effort: float
     generator: np.random.Generator
-    threads: Threads
-    out_of_time: Callable[[], bool]
-    report: Callable[[float], Any]
+    threads: Threads = field(default_factory=Threads)
+    out_of_time: Callable[[], bool] = lambda: False
+    report: Callable[[float], Any] = lambda _: None
 
     def anneal(self, rows: Any, weights: Floats) -> tuple[Floats, Integers, Annealing]:
         """Return the best centres and labels, and the run that found them."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from annealkit.arrays import Floats, Integers
 from annealkit.compiling import piece
+from annealkit.subset import Subset
 
 UNLABELLED = -1
 
@@ -17,8 +18,7 @@ class Labelling(NamedTuple):
     labels: Integers
     sizes: Integers  # the objects with each label
     sums: Floats  # (k, d): the sum of their rows
-    order: Integers  # the labels in use, then the others
-    places: Integers  # each label's place in `order`; then, last, the number in use
+    used: Subset  # of the labels
 
     @classmethod
     def of(cls, data: Floats, labels: Integers, k: int) -> Self:
@@ -26,14 +26,7 @@ class Labelling(NamedTuple):
         sums = np.zeros((k, data.shape[1]))
         for label in np.flatnonzero(sizes):
             data.sum(axis=0, where=(labels == label)[:, None], out=sums[label])
-        order = np.argsort(sizes == 0, kind="stable")
-        places = np.append(np.argsort(order), np.count_nonzero(sizes))
-        return cls(data, labels.copy(), sizes, sums, order, places)
-
-
-@piece
-def labels_in_use(state: Labelling) -> int:
-    return int(state.places[-1])
+        return cls(data, labels.copy(), sizes, sums, Subset.where(sizes > 0))
 
 
 @piece
@@ -46,16 +39,5 @@ def relabel(state: Labelling, i: int, label: int) -> None:
         state.sums[own, axis] -= state.data[i, axis]
     for axis in range(state.data.shape[1]):
         state.sums[label, axis] += state.data[i, axis]
-    if state.sizes[label] == 1:
-        _put(state, label, labels_in_use(state))
-        state.places[-1] += 1
-    if state.sizes[own] == 0:
-        state.places[-1] -= 1
-        _put(state, own, labels_in_use(state))
-
-
-@piece
-def _put(state: Labelling, label: int, place: int) -> None:
-    displaced, vacated = state.order[place], state.places[label]
-    state.order[vacated], state.places[displaced] = displaced, vacated
-    state.order[place], state.places[label] = label, place
+    state.used.set_member(label, state.sizes[label] > 0)
+    state.used.set_member(own, state.sizes[own] > 0)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annealkit.arrays import Integers
-from annealkit.clustering.sinicc.labelling import UNLABELLED, Labelling, labels_in_use, relabel
+from annealkit.clustering.sinicc.labelling import UNLABELLED, Labelling, relabel
 from annealkit.clustering.sinicc.sizes import Sizes
 from annealkit.compiling import compiled
 from annealkit.core.parts import ChainSummary
@@ -46,12 +46,12 @@ class Relabel(NamedTuple):
         )
 
     def new_label(self, own: int, stream: Stream) -> int:
-        used, k = labels_in_use(self.state), len(self.state.sizes)
+        used, k = self.state.used.size[0], len(self.state.sizes)
         while True:
             fresh = used < k and below(stream, used + 1) == 0
             place = used + below(stream, k - used) if fresh else below(stream, used)
-            if self.state.order[place] != own:
-                return int(self.state.order[place])
+            if self.state.used.order[place] != own:
+                return int(self.state.used.order[place])
 
     def propose(self, stream: Stream, threshold: float) -> tuple[float, Step]:
         state, limits = self.state, self.limits
@@ -100,10 +100,10 @@ class Relabel(NamedTuple):
             return own
         if partner != UNLABELLED or self.state.sizes[label] < self.limits.most:
             return label
-        used = labels_in_use(self.state)
+        used = self.state.used.size[0]
         first = below(stream, used)
         for place in range(first, first + used):
-            other = self.state.order[place % used]
+            other = self.state.used.order[place % used]
             if other != own and self.state.sizes[other] < self.limits.most:
                 return int(other)
         return UNLABELLED
@@ -116,10 +116,10 @@ class Relabel(NamedTuple):
 
     def spare_object(self, preferred: int, stream: Stream) -> int:
         """Draw an object from a cluster that is above the least size."""
-        used = labels_in_use(self.state)
+        used = self.state.used.size[0]
         first = below(stream, used)
         for place in range(first - 1, first + used):
-            label = preferred if place < first else self.state.order[place % used]
+            label = preferred if place < first else self.state.used.order[place % used]
             if self.state.sizes[label] > self.limits.least:
                 return self.member_of(label, stream)
         return UNLABELLED

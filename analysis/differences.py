@@ -1,0 +1,109 @@
+"""Tables that compare methods on the same data sets, with 95% intervals."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.contrasts import Estimate, Term, estimate
+from analysis.design import Levels, TableSpec
+from analysis.mean_tables import column_factor, conditions
+from analysis.results import Results
+from analysis.table import Table, interval, number
+from analysis.vocabulary import MEASURES, levels_text
+
+Row = tuple[dict[str, Any], str, dict[str, Estimate | None]]
+
+
+def differences_table(results: Results, spec: TableSpec) -> Table:
+    """Each method less the one that it is set `against`, paired by data set."""
+    assert spec.measure is not None
+    assert spec.against is not None
+    design, measure, against = results.design, spec.measure, spec.against
+    by_ratio = MEASURES[measure].by_ratio or spec.relative
+
+    def rows() -> Iterator[Row]:
+        for method, levels, label in conditions(results, spec.methods):
+            estimates = {}
+            for heading, level in _columns(results):
+                ours = Term(1, design.name, (method.name,), levels | level)
+                theirs = Term(-1, design.name, (against.method,), levels | level | against.levels)
+                estimates[heading] = estimate(
+                    [ours, theirs], measure, {design.name: results}, by_ratio
+                )
+            yield {"method": method.name} | levels, label, estimates
+
+    reference = design.method(against.method)
+    name = ", ".join(filter(None, [reference.label if reference else against.method, levels_text(against.levels)]))
+    what = "% above" if by_ratio else "less"
+    caption = f"{design.name}: {MEASURES[measure].label}, {what} that of {name}"
+    notes = ["Means over data sets, with 95% intervals."]
+    notes += ["Percentages are of the geometric mean ratio."] * by_ratio
+    return _table(spec.name, caption, "Method", rows(), by_ratio, notes)
+
+
+def correlations_table(results: Results, spec: TableSpec) -> Table:
+    """Whether, on one data set, the runs with more of `measure` have more of the other measures."""
+    assert spec.measure is not None
+    design, cost = results.design, spec.measure
+    names = [method.name for method in results.shown_methods(spec.methods)]
+
+    def mean_correlation(other: str, level: Levels) -> Estimate | None:
+        runs = pd.concat(results.select(name, level) for name in names).dropna(subset=[cost, other])
+        # In single precision, so that equal results tie.
+        ranks = runs[[cost, other]].astype(np.float32).groupby(runs["dataset"]).rank()
+        ranks -= ranks.groupby(runs["dataset"]).transform("mean")
+        sums = (ranks**2).assign(both=ranks.prod(axis=1)).groupby(runs["dataset"]).sum()
+        each = (sums["both"] / np.sqrt(sums[cost] * sums[other])).dropna()
+        return (
+            Estimate(each.mean(), each.sem(), len(each) - 1, (len(each),), each)
+            if len(each)
+            else None
+        )
+
+    rows = (
+        (
+            {"measure": other},
+            MEASURES[other].label,
+            {heading: mean_correlation(other, level) for heading, level in _columns(results)},
+        )
+        for other in design.measures
+        if other != cost and names
+    )
+    caption = (
+        f"{design.name}: rank correlation with {MEASURES[cost].label}, among one data set's runs"
+    )
+    note = "Means over data sets, with 95% intervals. A data set on which all runs tie is left out."
+    return _table(spec.name, caption, "Measure", rows, False, [note])
+
+
+def _columns(results: Results) -> list[tuple[str, Levels]]:
+    across = column_factor(results.design)
+    each = [{across: level} for level in results.design.factors[across]]
+    return [*((levels_text(level), level) for level in each), ("All", {})]
+
+
+def _table(
+    name: str, caption: str, first: str, rows: Iterator[Row], percent: bool, notes: list[str]
+) -> Table:
+    records, shown = [], []
+    for keys, label, estimates in rows:
+        texts = dict.fromkeys(estimates, "–")
+        for heading, found in estimates.items():
+            if found is not None:
+                values = (found.effect, *found.interval)
+                effect, low, high = (100 * math.expm1(v) if percent else v for v in values)
+                numbers = {
+                    "effect": effect,
+                    "low": low,
+                    "high": high,
+                    "datasets": min(found.groups),
+                }
+                records.append(keys | {"column": heading} | numbers)
+                texts[heading] = f"{number(effect, 2)} ({interval(low, high, 2)})"
+        if any(estimates.values()):
+            shown.append({first: label} | texts)
+    notes = notes if shown else ["There is nothing to compare."]
+    return Table(name, caption, pd.DataFrame(records), pd.DataFrame(shown), tuple(notes))

@@ -1,0 +1,66 @@
+"""The figure of a measure against CPU time."""
+
+from functools import partial
+
+import numpy as np
+from matplotlib.figure import Figure
+from scipy import stats
+
+from analysis.design import FigureSpec
+from analysis.mean_tables import column_factor, conditions
+from analysis.plotting import Drawing, grid, log_scale, look, shorten
+from analysis.results import Results, floored
+from analysis.vocabulary import MEASURES, levels_text
+
+_MOST_PANELS = 6
+
+
+def time_figure(results: Results, spec: FigureSpec) -> Drawing | None:
+    """Each method's mean against its mean CPU time."""
+    assert spec.measure is not None
+    if results.runs[spec.measure].isna().all():
+        return None
+    design, measure = results.design, MEASURES[spec.measure]
+    caption = f"{design.name}: {spec.title or f'mean {measure.label} against CPU time'}."
+    caption += " Bars are 95% intervals of each mean; paired differences are usually far narrower."
+    if len(design.factors[column_factor(design)]) > _MOST_PANELS:
+        caption += f" Only the first {_MOST_PANELS} levels have a panel."
+    return Drawing(spec.name, caption, partial(_draw, results, spec.measure))
+
+
+def _draw(results: Results, measure: str) -> Figure:
+    across = column_factor(results.design)
+    levels = results.design.factors[across][:_MOST_PANELS]
+    series, columns = list(conditions(results, None)), min(len(levels), 3)
+    figure, panels = grid(
+        [2.0] * -(-len(levels) // columns),
+        columns,
+        width=7,
+        top=0.3,
+        bottom=0.62 + 0.185 * -(-len(series) // 2),
+        gaps=(0.5, 0.8),
+    )
+    handles = {}
+    for axes, level in zip(panels, levels, strict=False):
+        for index, (method, cell, label) in enumerate(series):
+            runs = results.select(method.name, cell | {across: level}).dropna(subset=measure)
+            if runs.empty:
+                continue
+            means = runs.groupby("dataset")[measure].mean()
+            half = np.nan_to_num(means.sem() * stats.t.ppf(0.975, len(means) - 1))
+            milliseconds = 1000 * floored(runs, "cpu_seconds").mean()
+            bars = axes.errorbar(
+                milliseconds, means.mean(), half, ls="", ms=5, lw=0.8, **look(index)
+            )
+            handles[label] = bars.lines[0]
+        axes.set(title=shorten(levels_text({across: level}), 28), xlabel="CPU milliseconds")
+        axes.grid()
+        if axes.lines:
+            log_scale(axes, "x", most_ticks=4, least_ratio=10)
+    for axes in panels[::columns]:
+        axes.set_ylabel(MEASURES[measure].label)
+    for axes in panels[len(levels) :]:
+        axes.remove()
+    texts = [f" {shorten(label, 50)}" for label in handles]
+    figure.legend(handles.values(), texts, loc="lower center", ncols=2, handletextpad=0)
+    return figure

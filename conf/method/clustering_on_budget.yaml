@@ -1,0 +1,2 @@
+_target_: annealkit.clustering.budgeted.anneal_partition_on_budget
+label: Annealing

@@ -1,0 +1,2 @@
+_target_: annealkit.mapping.annealing.anneal_map_on_budget
+label: Annealing
