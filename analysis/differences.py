@@ -1,7 +1,7 @@
 """Tables that compare methods on the same data sets, with 95% intervals."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,12 @@ from analysis.table import Table, interval, number
 from analysis.vocabulary import MEASURES, levels_text
 
 Row = tuple[dict[str, Any], str, dict[str, Estimate | None]]
+Scale = Callable[[float], float]
+_SCALES: dict[str, Scale] = {
+    "less": float,
+    "times": math.exp,
+    "% above": lambda log_ratio: 100 * math.expm1(log_ratio),
+}
 
 
 def differences_table(results: Results, spec: TableSpec) -> Table:
@@ -36,19 +42,22 @@ def differences_table(results: Results, spec: TableSpec) -> Table:
             yield {"method": method.name} | levels, label, estimates
 
     reference = design.method(against.method)
-    name = ", ".join(filter(None, [reference.label if reference else against.method, levels_text(against.levels)]))
-    what = "% above" if by_ratio else "less"
+    parts = [reference.label if reference else against.method, levels_text(against.levels)]
+    name = ", ".join(filter(None, parts))
+    # Times differ by multiples, and costs by a few per cent.
+    what = "less" if not by_ratio else "times" if measure == "cpu_seconds" else "% above"
     caption = f"{design.name}: {MEASURES[measure].label}, {what} that of {name}"
     notes = ["Means over data sets, with 95% intervals."]
-    notes += ["Percentages are of the geometric mean ratio."] * by_ratio
-    return _table(spec.name, caption, "Method", rows(), by_ratio, notes)
+    notes += ["The mean of ratios is geometric."] * by_ratio
+    return _table(spec.name, caption, "Method", rows(), _SCALES[what], notes)
 
 
 def correlations_table(results: Results, spec: TableSpec) -> Table:
     """Whether, on one data set, the runs with more of `measure` have more of the other measures."""
     assert spec.measure is not None
     design, cost = results.design, spec.measure
-    names = [method.name for method in results.shown_methods(spec.methods)]
+    methods = results.shown_methods(spec.methods)
+    names = [method.name for method in methods]
 
     def mean_correlation(other: str, level: Levels) -> Estimate | None:
         runs = pd.concat(results.select(name, level) for name in names).dropna(subset=[cost, other])
@@ -75,8 +84,11 @@ def correlations_table(results: Results, spec: TableSpec) -> Table:
     caption = (
         f"{design.name}: rank correlation with {MEASURES[cost].label}, among one data set's runs"
     )
-    note = "Means over data sets, with 95% intervals. A data set on which all runs tie is left out."
-    return _table(spec.name, caption, "Measure", rows, False, [note])
+    notes = [
+        f"The runs are those of: {'; '.join(method.label for method in methods)}.",
+        "Means over data sets, with 95% intervals. A data set on which all runs tie is left out.",
+    ]
+    return _table(spec.name, caption, "Measure", rows, float, notes)
 
 
 def _columns(results: Results) -> list[tuple[str, Levels]]:
@@ -86,15 +98,14 @@ def _columns(results: Results) -> list[tuple[str, Levels]]:
 
 
 def _table(
-    name: str, caption: str, first: str, rows: Iterator[Row], percent: bool, notes: list[str]
+    name: str, caption: str, first: str, rows: Iterator[Row], scale: Scale, notes: list[str]
 ) -> Table:
     records, shown = [], []
     for keys, label, estimates in rows:
         texts = dict.fromkeys(estimates, "–")
         for heading, found in estimates.items():
             if found is not None:
-                values = (found.effect, *found.interval)
-                effect, low, high = (100 * math.expm1(v) if percent else v for v in values)
+                effect, low, high = map(scale, (found.effect, *found.interval))
                 numbers = {
                     "effect": effect,
                     "low": low,

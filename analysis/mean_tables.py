@@ -21,7 +21,8 @@ def conditions(results: Results, names: list[str] | None) -> Iterator[tuple[Meth
     for method in results.shown_methods(names):
         down = [name for name in design.factors_of(method) if name != column_factor(design)]
         for levels in [{name: level} for name in down for level in design.levels_of(method, name)]:
-            yield method, levels, f"{method.label}, {levels_text(levels)}"
+            prefix = f"{method.label}, " if len(design.methods) > 1 else ""
+            yield method, levels, prefix + levels_text(levels)
         if not down:
             yield method, {}, method.label
 

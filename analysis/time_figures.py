@@ -40,7 +40,8 @@ def _draw(results: Results, measure: str) -> Figure:
         bottom=0.62 + 0.185 * -(-len(series) // 2),
         gaps=(0.5, 0.8),
     )
-    handles = {}
+    names = [method.name for method, _, _ in series]
+    methods, handles = list(dict.fromkeys(names)), {}
     for axes, level in zip(panels, levels, strict=False):
         for index, (method, cell, label) in enumerate(series):
             runs = results.select(method.name, cell | {across: level}).dropna(subset=measure)
@@ -49,9 +50,11 @@ def _draw(results: Results, measure: str) -> Figure:
             means = runs.groupby("dataset")[measure].mean()
             half = np.nan_to_num(means.sem() * stats.t.ppf(0.975, len(means) - 1))
             milliseconds = 1000 * floored(runs, "cpu_seconds").mean()
-            bars = axes.errorbar(
-                milliseconds, means.mean(), half, ls="", ms=5, lw=0.8, **look(index)
-            )
+            # Among several methods, the colour tells the method and the marker the level.
+            style = look(index - names.index(method.name))
+            if len(methods) > 1:
+                style["color"] = look(methods.index(method.name))["color"]
+            bars = axes.errorbar(milliseconds, means.mean(), half, ls="", ms=5, lw=0.8, **style)
             handles[label] = bars.lines[0]
         axes.set(title=shorten(levels_text({across: level}), 28), xlabel="CPU milliseconds")
         axes.grid()

@@ -8,6 +8,7 @@ from annealkit.process import command_process
 from experiments.command import run
 
 _RESULTS = Path("results")
+_FUTURE_WORK = {"X1": "time", "X2": "time", "X3": "rand", "X4": "time", "X5": "time"}
 # For each request: its arguments, its folder, and the files that are kept from it.
 _KEPT = (
     (
@@ -25,6 +26,10 @@ _KEPT = (
             "M3/figures/figure_4-8.png",
             "M3/figures/figure_4-11.png",
         ],
+    ),
+    *(
+        ([f"experiment={name}"], name, ["tables/*.md", f"figures/figure_{figure}.png"])
+        for name, figure in _FUTURE_WORK.items()
     ),
 )
 

@@ -23,10 +23,8 @@ class BorderTransfer(NamedTuple):
 
     transfer: Transfer
     nearest: Integers  # (n, neighbours)
-    followers: (
-        Integers  # those who have pattern i among their nearest are at firsts[i] … firsts[i + 1]
-    )
-    firsts: Integers
+    followers: Integers  # for each pattern in turn, those that have it among their nearest
+    firsts: Integers  # where each pattern's followers begin
     border: Subset
     restricted: NDArray[np.bool_]  # one value
 

@@ -34,7 +34,8 @@ class AnnealedKMeans(
     n_clusters : int, default=8
         At most 20,000, and at most the number of distinct rows.
     effort : float, default=1.0
-        Multiplies the number of trials, which grows with `n_clusters`.
+        Sets the number of trials, which also grows with `n_clusters`. Above 1 they grow as
+        effort to the power 1.5, since the last few millionths of the error take the longest.
     random_state : int, RandomState, Generator or None, default=None
         A seed gives the same result for any `n_jobs`, unless `time_limit` is reached.
     n_jobs : int or None, default=None

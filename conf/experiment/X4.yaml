@@ -15,15 +15,19 @@ factors:
   size: [15, 50, 150]  # of a cluster: M3's 75 patterns, then 250 and 750
 methods:
   # Each runs to its own end, as its users would run it. The times say what that costs.
-  annealing: {label: Thesis's annealing, delta: 0.5, epsilon: 1.0e-9}
+  annealing: {delta: 0.5, epsilon: 1.0e-9}
   sammon_mapping: {objective: absolute}
-replications: 10
+replications: 15
 measures: [stress, alocal, adist]
 
 tables:
   - {name: differences, kind: differences, measure: stress, against: {method: sammon_mapping}}
   - {name: slower, kind: differences, measure: cpu_seconds, against: {method: sammon_mapping}}
   - {name: structure, kind: correlations, measure: stress}
+  - name: structure_of_the_best
+    kind: correlations
+    measure: stress
+    methods: [annealing, sammon, descent_absolute, sammon_mapping]
   - {name: stress, kind: means, measure: stress}
   - {name: alocal, kind: means, measure: alocal}
   - {name: adist, kind: means, measure: adist}

@@ -30,3 +30,10 @@ def test_lattices_are_grids_of_half_the_spread_with_orientations_of_their_own():
     grid = 0.2 * np.array(list(np.ndindex(3, 3, 3)))
     np.testing.assert_allclose(np.sort(pdist(first)), np.sort(pdist(grid)))
     assert not np.allclose(first - first[0], second - second[0])
+
+
+def test_imbalance_is_the_ratio_of_sizes_and_keeps_the_total():
+    made = gaussian(clusters=3, size=70, dimensions=2, spread=0.1, imbalance=4, seed=0)
+    assert list(np.bincount(made.truth)) == [30, 60, 120]
+    with pytest.raises(ValueError, match="leaves a cluster empty"):
+        gaussian(clusters=3, size=2, dimensions=2, spread=0.1, imbalance=1000, seed=0)

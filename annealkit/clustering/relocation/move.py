@@ -20,8 +20,8 @@ from annealkit.compiling import compiled, piece
 from annealkit.core.parts import ChainSummary
 from annealkit.random import Stream, below, uniform
 
-_NEARBY = 0.4  # the share of trials whose host is a neighbour of the victim
-_BEST_RETURN = 8  # a repaired split seldom saves more than so many times its first round's gain
+_NEARBY = 0.5  # the share of trials whose host is a neighbour of the victim
+_BEST_RETURN = 20  # a repaired split seldom saves more than so many times its first round's gain
 _MOST_DRAWS, _MOST_WOKEN = 8, 11
 _LEAST_GAIN = 1e-3
 _ROUNDS_OF_HOPE, _MOST_ROUNDS = 5, 60

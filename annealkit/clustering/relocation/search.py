@@ -20,7 +20,7 @@ from annealkit.lanes import LANES
 from annealkit.random import new_stream
 from annealkit.threads import Threads
 
-_HOT, _COLD = 0.06, 0.003  # in the move's unit
+_HOT, _COLD = 0.06, 0.005  # in the move's unit
 _WORK_IN_A_CHAIN = 3e6
 _CLUSTERS_IN_A_TRIAL = 22  # how many a trial usually scans
 
@@ -48,7 +48,9 @@ class Search:
         _check_precision(rows, cost / weights.sum())
 
         # With few clusters a miss costs more, and a trial little time.
-        trials = self.effort * (2 * self.k + 50 if self.k >= 10 else 16 * self.k)
+        trials = max(self.effort, self.effort**1.5) * (
+            2 * self.k + 50 if self.k >= 10 else 16 * self.k
+        )
         usual = _CLUSTERS_IN_A_TRIAL * len(rows) / self.k
         # Cheap trials earn a few more, and costly ones a few less.
         move = Relocation.at(state, (usual / 2, usual * 2))
