@@ -55,7 +55,7 @@ class Table:
             shown = self.shown.map(latex_text).rename(columns=latex_text)
             columns, size = _latex_columns(self.shown)
             body = shown.style.hide().to_latex(hrules=True, column_format=columns)
-        size += r"\setlength{\tabcolsep}{4pt}"
+        size += rf"\setlength{{\tabcolsep}}{{{4 if len(self.shown.columns) < 8 else 2.5}pt}}"
         if len(self.shown) > _ROWS_ON_A_PAGE:
             body = body.replace("{tabular}", "{longtable}")
             body = body.replace("\\toprule", f"{caption}\\\\\n\\toprule", 1)

@@ -7,7 +7,15 @@ from pathlib import Path
 
 from annealkit.process import command_process
 
-PARTS = ("loops", "study", "mapping", "mapping_scale", "clustering", "clustering_scale")
+PARTS = (
+    "loops",
+    "study",
+    "mapping",
+    "mapping_scale",
+    "clustering",
+    "clustering_scale",
+    "interfaces",
+)
 
 
 @command_process()

@@ -79,7 +79,8 @@ def anneal(
         run = Progress(*advance(move, chain, schedule, stream, run, rows[:allowed])[0])
         traces.append(rows[: run.chains - before].copy())
         pace = _SECONDS_BETWEEN_PAUSES / max(time.perf_counter() - began, 1e-9)
-        allowed = int(min(max(allowed * pace, 1), len(rows)))
+        # By steps, since a few quick chains say little of the next.
+        allowed = int(min(max(allowed * min(pace, 4), 1), len(rows)))
         if on_pause is not None and on_pause(run) and run.stop == RUNNING:
             run = run._replace(stop=INTERRUPTED)
     trace = np.concatenate(traces).view(TRACE).ravel()

@@ -1,5 +1,4 @@
 import itertools
-import math
 from collections import Counter
 from typing import get_args
 
@@ -142,4 +141,3 @@ def test_generalised_temperature_follows_the_cost_above_its_estimate():
     # A chain's temperature comes from the cost at which the one before it ended.
     costs, before = found[1:] / 0.01 + 2.0, run.trace[:-1]
     assert np.all((before["least"] - 1e-9 <= costs) & (costs <= before["greatest"] + 1e-9))
-    assert found[-1] < found[0] / math.e

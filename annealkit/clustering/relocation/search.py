@@ -21,7 +21,7 @@ from annealkit.random import new_stream
 from annealkit.threads import Threads
 
 _HOT, _COLD = 0.06, 0.005  # in the move's unit
-_WORK_IN_A_CHAIN = 3e6
+_WORK_IN_A_CHAIN = 3e5
 _CLUSTERS_IN_A_TRIAL = 22  # how many a trial usually scans
 
 
@@ -55,7 +55,9 @@ class Search:
         # Cheap trials earn a few more, and costly ones a few less.
         move = Relocation.at(state, (usual / 2, usual * 2))
         schedule = cooling(move, trials * usual, long=trials >= 50 * self.k)
-        length = max(min(int(trials) // 50, int(_WORK_IN_A_CHAIN * self.k / rows.size)), 1)
+        # A chain is the time between pauses. A trial reads all centres, and its repair can spread far.
+        work = rows.size / min(self.k, 50) + state.centres[0].size / LANES + 100
+        length = max(int(min(trials / 50, _WORK_IN_A_CHAIN / work)), 1)
 
         def on_pause(_: Progress) -> bool:
             self.report(min(move.spent[0] / schedule.budget, 1))
