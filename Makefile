@@ -4,7 +4,7 @@ BIN := .venv/bin
 REPLICATE := $(BIN)/annealkit-replicate
 
 .DEFAULT_GOAL := help
-.PHONY: help setup replicate verdicts reference test lint bench
+.PHONY: help setup replicate verdicts reference test test-install lint bench
 .PRECIOUS: .venv/with-%
 
 help: ## List these targets. Each sets itself up; ARGS="key=value" passes settings on
@@ -26,6 +26,9 @@ reference: .venv/installed ## Refresh the committed results/reference/
 
 test: .venv/with-test ## Run the tests
 	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal $(ARGS)
+
+test-install: ## Install from a wheel and from a git URL, and try the commands
+	PYTHON=$(PYTHON) .ci/install
 
 lint: .venv/with-lint ## Run ruff, mypy and import-linter
 	$(BIN)/ruff check .

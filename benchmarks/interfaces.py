@@ -45,7 +45,7 @@ def measure(card: Scorecard) -> None:
             cache = {"NUMBA_CACHE_DIR": str(scratch / f"cache{index}")}
             row: dict[str, Any] = {"feature": feature}
             for size in list(_SHAPES)[:sizes]:
-                line = [*words, scratch / f"{size}.csv", *out]
+                line = [*words, str(scratch / f"{size}.csv"), *out]
                 first, later = (command_cost(*line, **cache) for _ in range(2))
                 row.setdefault("first use, small", first.seconds)
                 row[f"{size}, {_SHAPES[size][0]:,} rows"] = later.seconds

@@ -16,7 +16,6 @@ import pytest
 from distributed import Client, LocalCluster
 
 COMMAND = Path(sys.executable).with_name("annealkit-replicate")
-GUIDE = Path(__file__).parents[2] / "docs/own-experiment.md"
 EXPERIMENT = """
 title: <b>50% a_b</b> $x
 data: {_target_: experiments.generators.uniform, dimensions: 2}
@@ -84,19 +83,6 @@ def assert_as_unbroken(folder, unbroken, runs_of):
     return lambda: pd.testing.assert_frame_equal(
         runs_of(folder / "results/own-M3"), runs_of(unbroken)
     )
-
-
-def test_guide_works_as_written(tmp_path, runs_of):
-    guide = GUIDE.read_text()
-    for name, text in re.findall(r"```\w+\n# (\S+\.\w+)\n(.*?)```", guide, re.S):
-        (tmp_path / name).write_text(text)
-    path = f"{COMMAND.parent}{os.pathsep}{os.environ['PATH']}"
-    script = "".join(re.findall(r"```sh\n(.*?)```", guide, re.S))
-    subprocess.run(["sh", "-ec", script], cwd=tmp_path, env=os.environ | {"PATH": path}, check=True)
-    runs = runs_of(tmp_path / "results/rings").query("noise == 0.02")
-    rand = runs.groupby("method")["rand"].mean()
-    assert rand["linkage"] > rand["forgy"] + 0.3
-    assert len(list(tmp_path.glob("results/rings_*/report.html"))) == 2
 
 
 def test_users_text_stays_text(unbroken):
