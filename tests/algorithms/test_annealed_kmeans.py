@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
-from sklearn.cluster import KMeans
+from sklearn.cluster import AgglomerativeClustering, KMeans
 from sklearn.datasets import load_iris, make_blobs
 from sklearn.utils.estimator_checks import check_estimator
 
@@ -160,3 +160,11 @@ def test_ctrl_c_ends_a_fit_that_would_take_an_hour():
 def test_refusals_name_the_cause(data, k, weights, cause):
     with pytest.raises(ValueError, match=cause):
         fitted(data, k, weights)
+
+
+def test_no_central_cluster_swallows_the_groups_in_many_dimensions():
+    patterns = make_blobs(2000, 128, centers=60, cluster_std=5, random_state=0)[0]
+    ward = AgglomerativeClustering(40).fit_predict(patterns)
+    means = np.array([patterns[ward == label].mean(axis=0) for label in range(40)])
+    errors = [AnnealedKMeans(40, random_state=seed).fit(patterns).inertia_ for seed in range(4)]
+    assert np.mean(errors) < 1.005 * np.sum((patterns - means[ward]) ** 2)

@@ -28,7 +28,7 @@ _CLUSTER = np.dtype(
         (name, "f8")
         for name in ("weight", "error", "merge_cost", "split_share", "old_weight", "old_error")
     ]
-    + [(name, "i4") for name in ("first", "size", "touched", "stirred", "queued", "_")]
+    + [(name, "i4") for name in ("first", "size", "touched", "stirred", "queued", "partner")]
 )
 _TALLY = np.dtype(
     [("cost", "f8")]
@@ -184,7 +184,8 @@ def find_neighbours(state: Clusters, label: int) -> None:
     cluster["merge_cost"] = math.inf
     for lane in range(1, min(LANES, k)):
         factor = transfer_factor(cluster["weight"], state.clusters[found[lane]]["weight"])
-        cluster["merge_cost"] = min(cluster["merge_cost"], factor * work[axes, lane])
+        if factor * work[axes, lane] < cluster["merge_cost"]:
+            cluster["merge_cost"], cluster["partner"] = factor * work[axes, lane], found[lane]
 
 
 @kernel

@@ -71,6 +71,21 @@ def _outlying_member(state: Clusters, label: int, stream: Stream) -> int:
 
 
 @piece
+def _dissolve(state: Clusters, victim: int) -> None:
+    """Send each member to its best neighbour, or all to one if that costs less.
+
+    In many dimensions, members that go one by one are all drawn to a large, central cluster.
+    """
+    tally, partner = state.tally[0], state.clusters[victim]["partner"]
+    merged = tally["cost"] + state.clusters[victim]["merge_cost"]
+    scan(state, victim, np.bool_(True))
+    if tally["cost"] > merged and not state.clusters[victim]["size"]:
+        for i in state.moved[: tally["moved"]]:
+            if state.members[i]["label"] != partner:
+                transfer(state, i, partner, True)
+
+
+@piece
 def _relocate(state: Clusters, stream: Stream, threshold: float, least_gain: float) -> float:
     """Return the change of cost, after as much repair as could bring it under `threshold`."""
     tally = state.tally[0]
@@ -78,7 +93,7 @@ def _relocate(state: Clusters, stream: Stream, threshold: float, least_gain: flo
     victim, host = _victim_and_host(state, stream)
     if state.clusters[victim]["merge_cost"] - _BEST_RETURN * _promise(state, host) > threshold:
         return math.inf
-    scan(state, victim, np.bool_(True))
+    _dissolve(state, victim)
     evicted, split, error = tally["cost"], state.clusters[host], state.clusters[host]["error"]
     apart = not split["touched"] or error < 1.15 * split["old_error"]
     if split["size"] < 2 or state.clusters[victim]["size"]:

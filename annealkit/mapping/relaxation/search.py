@@ -37,9 +37,12 @@ class Recipe(NamedTuple):
     tolerance: float
     evaluations: int  # of the gradient, in each polish
     smoothings: tuple[float, ...]
+    small: int  # points; with fewer, there are more trials
 
 
-_SMOOTH = Recipe(6, 2, 1000, 0, ((1, 1.0), (1, 1.0), (0, 1.0)), 0.03, (0.1, 0.03), 5e-5, 50, (0.0,))
+_SMOOTH = Recipe(
+    6, 2, 1000, 0, ((1, 1.0), (1, 1.0), (0, 1.0)), 0.03, (0.1, 0.03), 5e-5, 50, (0.0,), 100
+)
 # The absolute stress has a corner at every pair, and so many more local minima.
 _CORNERED = Recipe(
     12,
@@ -52,6 +55,7 @@ _CORNERED = Recipe(
     2e-6,
     100,
     (1e-2, 1e-3, 1e-4, 1e-5),
+    75,
 )
 
 
@@ -79,7 +83,7 @@ class Search:
         self.recipe = _CORNERED if pairs.kind == ABSOLUTE else _SMOOTH
         self.objective = Objective(pairs, self._ring(np.zeros((pairs.n, self.axes))), self.threads)
         # A small problem's trials cost little, and its basins differ most.
-        self.repeats = self.effort * min(max(100 / pairs.n, 1), 10)
+        self.repeats = self.effort * min(max(self.recipe.small / pairs.n, 1), 10)
         self.thorough = self.effort >= 3 or pairs.n <= 40
 
     def run(self, start: Floats | None = None) -> Floats:
