@@ -39,6 +39,22 @@ def read_only(array: Any) -> Any:
     return view
 
 
+def exact_unit(scale: float) -> float:
+    """1, unless squares of this scale would overflow or vanish; then a power of two near it."""
+    return 1.0 if 1e-100 < scale < 1e100 else math.ldexp(1.0, math.frexp(scale)[1] - 1)
+
+
+def in_unit(rows: Floats, unit: float) -> Floats:
+    return np.ascontiguousarray(rows if unit == 1 else rows / unit)
+
+
+def finite(cost: float, name: str) -> float:
+    """Return a cost, unless it has overflowed."""
+    if not math.isfinite(cost):
+        raise ValueError(f"the {name} is too large for a float: rescale the data")
+    return cost
+
+
 @dataclass(frozen=True)
 class Standardiser:
     """Centres rows and brings their greatest coordinate to 1, which changes no ratio of distances.

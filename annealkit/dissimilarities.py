@@ -13,7 +13,7 @@ from annealkit.duplicates import RowIndex
 
 MOST_OBJECTS = 20_000  # of a matrix of dissimilarities or of weights
 _ROUNDING = 1e-14  # a dissimilarity below this share of the greatest counts as 0
-_ASYMMETRY = 1e-6  # allowed for rounding, float32's included
+_SLACK = 1e-6  # asymmetry and negative values allowed for rounding, float32's included
 
 
 @dataclass
@@ -41,7 +41,10 @@ class Features:
         if metric in ("seuclidean", "se", "s") and "V" not in parameters:
             parameters["V"] = np.where(np.ptp(given, axis=0) > 0, given.var(axis=0, ddof=1), 1.0)
         if metric in ("mahalanobis", "mahal", "mah") and "VI" not in parameters:
-            parameters["VI"] = np.linalg.pinv(np.atleast_2d(np.cov(given.T)), hermitian=True)
+            # Through the correlations, or a column in small units would count as none.
+            spreads = np.where(np.ptp(given, axis=0) > 0, given.std(axis=0), np.inf)
+            inverse = np.linalg.pinv(np.atleast_2d(np.cov((given / spreads).T)), hermitian=True)
+            parameters["VI"] = inverse / spreads / spreads[:, None]
         features = cls(np.array(given, order="C"), metric, parameters, None)
         some = np.arange(0, len(given), -(-len(given) // 4))
         features.scale = float(features.between(features.rows, some, 0).max()) or 1.0
@@ -146,14 +149,14 @@ def condensed(given: Any, what: str, zero_diagonal: bool) -> Floats:
     array = np.asarray(given, dtype=np.float64)
     values = array.copy() if array.ndim == 1 else squareform(array, checks=False)
     largest = np.fmax.reduce(values, initial=0)
-    if largest == math.inf or np.fmin.reduce(values, initial=0) < -_ROUNDING * largest:
-        position = int(np.argmax(np.isinf(values) | (values < 0)))
+    if largest == math.inf or np.fmin.reduce(values, initial=0) < -_SLACK * largest:
+        position = int(np.argmax(np.isinf(values) | (values < -_SLACK * largest)))
         kind = "Negative values in data" if values[position] < 0 else "Infinite values in data"
         raise ValueError(
             f"{kind}: the {what} of the pair {pair_at(position, n)} is {values[position]}"
         )
     if array.ndim == 2:
-        _check_square(array, what, _ASYMMETRY * largest, zero_diagonal)
+        _check_square(array, what, _SLACK * largest, zero_diagonal)
     return np.maximum(values, 0, out=values)
 
 

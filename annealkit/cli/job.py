@@ -2,7 +2,6 @@
 
 import csv
 import json
-import math
 import shutil
 import tempfile
 from collections.abc import Callable, Container, Iterator, Mapping
@@ -18,7 +17,7 @@ from rich.progress import Progress
 import annealkit
 from analysis.csv_files import write_columns
 from analysis.measures import UndefinedMeasure
-from annealkit.arrays import Integers
+from annealkit.arrays import Integers, finite
 from annealkit.compiling import announce_compiling
 from annealkit.parameters import MOST_EFFORT
 from annealkit.reading.data import Data, read_data, tidied
@@ -167,9 +166,10 @@ class Job:
     def report(self, results: Mapping[str, Any], heading: str = "") -> None:
         """Print the results that are measures, and why others have no value."""
         values = {name: value for name, value in results.items() if isinstance(value, float)}
-        for name in (name for name, value in values.items() if not math.isfinite(value)):
-            raise ValueError(f"the {name} is too large for a float: rescale the data")
-        say(heading + ", ".join(f"{name} {value:.6g}" for name, value in values.items()))
+        say(
+            heading
+            + ", ".join(f"{name} {finite(value, name):.6g}" for name, value in values.items())
+        )
         for name, reason in self.undefined.items():
             if results[name] is None:
                 say(f"No {name}: {reason}.")

@@ -13,8 +13,8 @@ from sklearn.base import (
 )
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
-from annealkit.arrays import Floats, Integers
-from annealkit.clustering.relocation.fitting import exact_unit, fit_kmeans, in_unit
+from annealkit.arrays import Floats, Integers, exact_unit, in_unit
+from annealkit.clustering.relocation.fitting import fit_kmeans
 from annealkit.clustering.relocation.nearest import nearest_centres
 from annealkit.estimators import COMMON_CONSTRAINTS, count, generator_from, positive
 from annealkit.monitor import Callback

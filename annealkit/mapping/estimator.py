@@ -4,6 +4,7 @@ from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
@@ -168,6 +169,11 @@ class SammonMapping(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         return positions
 
     def _source(self, X: Any) -> Features | Matrix:
+        X = X.astype(float).filled(np.nan) if isinstance(X, np.ma.MaskedArray) else X
+        if issparse(X) and self.metric == "precomputed":
+            raise TypeError(
+                "a sparse matrix is not taken: give a dense one, with NaN where missing"
+            )
         if self.metric != "precomputed":
             X = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
             return Features.of(X, self.metric, self.metric_params)

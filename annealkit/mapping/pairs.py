@@ -14,13 +14,15 @@ from annealkit.parameters import AtMost
 
 MOST_PATTERNS = 5_000
 FewPatterns = Annotated[Any, AtMost(MOST_PATTERNS)]
-_LANES = 8
+_DOUBLES_IN_A_VECTOR = 8
 
 
 @piece
 def later_points(i: int, width: int) -> range:
     """The points after `i`, from the start of a vector. Unsigned, or numba would not vectorise."""
-    return range(np.uint64((i + 1) // _LANES * _LANES), np.uint64(width))
+    return range(
+        np.uint64((i + 1) // _DOUBLES_IN_A_VECTOR * _DOUBLES_IN_A_VECTOR), np.uint64(width)
+    )
 
 
 @piece
@@ -55,7 +57,7 @@ class Pairs(NamedTuple):
         n = len(points)
         if n > MOST_PATTERNS:
             raise ValueError(f"the thesis's methods map at most {MOST_PATTERNS} patterns, not {n}")
-        targets = np.zeros((n, -(-n // _LANES) * _LANES))
+        targets = np.zeros((n, -(-n // _DOUBLES_IN_A_VECTOR) * _DOUBLES_IN_A_VECTOR))
         features = Features.of(points)
         targets[:, :n] = squareform(features.among(np.arange(n)) * features.scale)
         if not targets.any():

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import pdist
 
-from annealkit.arrays import Floats
+from annealkit.arrays import Floats, finite
 from annealkit.compiling import kernel
 from annealkit.dissimilarities import Features, Matrix
 from annealkit.lanes import LANES, filled, if_positive, load, padded, root, total, zeros
@@ -34,7 +34,7 @@ def stress_of_map(patterns: Floats, embedding: Floats, stress: Stress) -> float:
 
 
 def stress_from(sums: Floats, kind: int, scale: float) -> float:
-    return float(rescaled(kind, sums[0] / normaliser(kind, sums[1]), scale))
+    return finite(rescaled(kind, float(sums[0] / normaliser(kind, sums[1])), scale), "stress")
 
 
 def stress_sums(source: Features | Matrix, points: Floats, kind: int, threads: Threads) -> Floats:

@@ -15,11 +15,12 @@ import numpy as np
 
 from annealkit.arrays import Floats
 from annealkit.compiling import kernel, piece
-from annealkit.lanes import if_positive
+from annealkit.lanes import if_positive, inverse_root
 
 Stress = Literal["sammon", "absolute", "raw"]
 STRESSES: tuple[Stress, ...] = get_args(Stress)
 SAMMON, ABSOLUTE, RAW = range(len(STRESSES))
+TINY = 1e-30  # added to a squared distance, so that points on one spot exert no pull
 
 
 @piece
@@ -35,11 +36,39 @@ def misfit(kind: int, target: Any, distance: Any) -> Any:
     return abs(residual) if kind == ABSOLUTE else residual * residual
 
 
+@piece
+def misfit_and_stiffness(
+    kind: int, target: Any, distance: Any, smoothing: float
+) -> tuple[Any, Any]:
+    """A pair's misfit, and its derivative by the distance over its error.
+
+    The corner of the absolute misfit is rounded off over `smoothing` times the target.
+    """
+    error = distance - target
+    if kind != ABSOLUTE:
+        return misfit(kind, target, distance), 0 * error + 2
+    corner = smoothing * target
+    squares = error * error + corner * corner + TINY
+    inverse = inverse_root(squares)
+    return squares * inverse, inverse
+
+
+def unit_weight(kind: int, unit: float) -> float:
+    """A typical pair's stiffness, by which a temperature means the same under each stress."""
+    return {SAMMON: 1 / unit, ABSOLUTE: 1 / unit**2, RAW: 1.0}[kind]
+
+
 def normaliser(kind: int, total_dissimilarity: float) -> float:
     """What the weighted sum of misfits is divided by."""
     if kind == RAW or total_dissimilarity == 0:
         return 1.0
     return math.sqrt(total_dissimilarity) if kind == ABSOLUTE else total_dissimilarity
+
+
+@piece
+def weight_at(weights: Floats, pair: int) -> float:
+    """A pair's own weight. A single one serves for all pairs."""
+    return float(weights[pair] if len(weights) > 1 else weights[0])
 
 
 @kernel
@@ -53,10 +82,10 @@ def fill_weights(kind: int, targets: Floats, weights: Floats) -> None:
 def add_pairs(
     kind: int, targets: Floats, distances: Floats, factors: Floats
 ) -> tuple[float, float]:
-    """Return the sums of weighted misfits and of dissimilarities. `factors` may be just [1]."""
+    """Return the sums of weighted misfits and of dissimilarities."""
     misfits = dissimilarities = 0.0
     for pair in range(len(targets)):
-        target, factor = targets[pair], factors[pair] if len(factors) > 1 else factors[0]
+        target, factor = targets[pair], weight_at(factors, pair)
         misfits += factor * pair_weight(kind, target) * misfit(kind, target, distances[pair])
         dissimilarities += factor * target
     return misfits, dissimilarities

@@ -274,6 +274,7 @@ def test_equal_rows_map_to_one_spot():
         ([[1, 2], [np.inf, 0]], {}, "infinity"),
         ([[1, 2], [0, 0], [2, 1]], {"metric": "cosine"}, "nan between rows"),
         (IRIS, {"stress": "Sammon"}, "stress"),
+        (IRIS * 1e200, {"stress": "raw"}, "too large for a float"),
         (IRIS, {"init": IRIS}, "init has the shape"),
         (IRIS, {"pair_weights": [1, 1, 1]}, "is for 3 objects"),
     ],
@@ -285,3 +286,50 @@ def test_bad_input_is_named(data, options, cause):
 
 def test_rounding_sized_asymmetry_is_accepted():
     assert fitted([[0, 1], [1 + 1e-9, 0]], metric="precomputed").stress_ < 1e-9
+
+
+GRID = np.indices((10, 10)).reshape(2, -1).T.astype(float)
+
+
+def near_pairs_only(points, radius):
+    return np.where(pdist(points) < radius, pdist(points), np.nan)
+
+
+@pytest.mark.parametrize(
+    ("points", "radius"), [(GRID, 1.5), (np.random.default_rng(0).random((600, 2)), 0.11)]
+)
+def test_map_of_near_pairs_alone_is_not_folded(points, radius):
+    model = fitted(near_pairs_only(points, radius), metric="precomputed")
+    assert stress_of(pdist(points), model.embedding_) < 1e-4
+
+
+@pytest.mark.parametrize("scale", [1, 1000])
+def test_exact_start_survives_missing_pairs(scale):
+    model = fitted(near_pairs_only(GRID, 1.5), init=scale * GRID, metric="precomputed")
+    np.testing.assert_allclose(model.embedding_, GRID - GRID.mean(axis=0), atol=1e-4)
+
+
+def test_chain_of_zeros_does_not_collapse_the_map():
+    coarse = pdist(IRIS).round()
+    from_the_exact = stress_of(coarse, fitted(IRIS).embedding_)
+    assert fitted(coarse, metric="precomputed").stress_ < from_the_exact
+    assert fitted([0, 5, 0], metric="precomputed").stress_ < 1e-6
+
+
+def test_large_map_keeps_an_outlier_far_and_near_twins_together():
+    data = normal(8100, 5)
+    data[0], data[-50:] = 1e4, data[1:51] + 0.1 - 0.1
+    points = fitted(data, effort=0.1).embedding_
+    assert np.linalg.norm(points[0] - points[1]) == pytest.approx(1e4 * 5**0.5, rel=1e-3)
+    np.testing.assert_array_equal(points[1:51], points[-50:])
+
+
+def test_mahalanobis_ignores_the_units_of_columns():
+    stretched = fitted(IRIS * [1e9, 1, 1, 1e-6], metric="mahalanobis")
+    assert stretched.stress_ == pytest.approx(fitted(IRIS, metric="mahalanobis").stress_, rel=0.01)
+
+
+def test_masked_pair_is_missing_and_rounding_below_zero_is_zero():
+    masked = np.ma.masked_equal([1, 99, 1, 1, 2**0.5, 1], 99)
+    assert fitted(masked, metric="precomputed").stress_ < 1e-8
+    assert pdist(fitted([1, 1, -1e-7], metric="precomputed").embedding_)[2] == 0

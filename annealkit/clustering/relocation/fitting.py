@@ -8,7 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from annealkit.arrays import Floats, Integers, Standardiser, checked_patterns
+from annealkit.arrays import (
+    Floats,
+    Integers,
+    Standardiser,
+    checked_patterns,
+    exact_unit,
+    finite,
+    in_unit,
+)
 from annealkit.clustering.relocation.nearest import nearest_centres
 from annealkit.clustering.relocation.search import Search, TooFine
 from annealkit.clustering.square_error import Partition, cluster_centres
@@ -62,7 +70,9 @@ def fit_kmeans(
     n, heaviest = len(equal.first), counted.max()
     if n < k:
         which = "" if everyone else " with a positive weight"
-        raise ValueError(f"n_clusters is {k}, but there are only {n} distinct points{which}")
+        raise ValueError(
+            f"{k} clusters are asked for, but beyond rounding there are only {n} distinct points{which}"
+        )
     merged: Any = np.bincount(equal.group, counted / heaviest)
     rows = rows if equal.trivial else rows[equal.first]
 
@@ -87,23 +97,14 @@ def fit_kmeans(
         centres, labels, squares = _lloyd(
             in_unit(patterns, unit), counted, labels[equal.group], k, int(iterations), threads
         )
-        error = float(np.sum(squares * counted)) * unit * unit
+        if not np.bincount(labels, minlength=k).all():
+            raise ValueError(f"fewer than {k} points differ by more than rounding")
+        error = finite(float(np.sum(squares * counted)) * unit * unit, "square error")
         if not everyone:
             labels = nearest_centres(in_unit(given, unit), centres, threads)[0]
-    if error == math.inf:
-        raise ValueError("the square error is too large for a float: rescale the data")
     rescale(run.trace, standardiser.scale * standardiser.scale * heaviest)
     report(1.0)
     return KMeansPartition(labels, error, **vars(replace(run, cost=error)), centres=centres * unit)
-
-
-def exact_unit(scale: float) -> float:
-    """1, unless squares of this scale would overflow or vanish; then a power of two near it."""
-    return 1.0 if 1e-100 < scale < 1e100 else math.ldexp(1.0, math.frexp(scale)[1] - 1)
-
-
-def in_unit(rows: Floats, unit: float) -> Floats:
-    return np.ascontiguousarray(rows if unit == 1 else rows / unit)
 
 
 def _search(search: Search, rows: Floats, weights: Floats) -> tuple[Integers, Annealing]:

@@ -52,7 +52,7 @@ class Search:
             2 * self.k + 50 if self.k >= 10 else 16 * self.k
         )
         usual = _CLUSTERS_IN_A_TRIAL * len(rows) / self.k
-        # Cheap trials earn a few more, and costly ones a few less.
+        # The budget is in work: cheap trials earn up to twice as many, and costly ones half.
         move = Relocation.at(state, (usual / 2, usual * 2))
         schedule = cooling(move, trials * usual, long=trials >= 50 * self.k)
         # A chain is the time between pauses. A trial reads all centres, and its repair can spread far.

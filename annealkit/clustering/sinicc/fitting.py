@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numba.core.errors import NumbaError
 
-from annealkit.arrays import Integers
+from annealkit.arrays import Integers, finite
 from annealkit.clustering.sinicc.criteria import BuiltIn
 from annealkit.clustering.sinicc.labelling import Labelling
 from annealkit.clustering.sinicc.move import Relabel
@@ -88,7 +88,7 @@ def fit_criterion(
     best = min(runs, key=lambda run: run.cost)
     report(1.0)
     return Labelled(
-        best.cost * problem.part.unit,
+        finite(best.cost * problem.part.unit, "criterion"),
         sum(run.chains for run in runs),
         sum(run.proposals for run in runs),
         best.stop_reason,
@@ -150,7 +150,8 @@ class _Search:
         extent = np.abs([start.cost, *run.trace["least"], *run.trace["greatest"]]).max()
         if not problem.built_in and not abs(costs[-1] - run.cost) <= 1e-6 * extent:
             raise CriterionError(
-                f"the criterion's changes add up to {run.cost:g}, but its total is {costs[-1]:g}"
+                f"the criterion's changes add up to {run.cost:g}, but its total is {costs[-1]:g}. "
+                "Do the two agree? A compiled function keeps the values that its globals first had"
             )
         best = int(np.argmin(costs))
         return Labelled(**vars(replace(run, cost=costs[best])), labels=candidates[best])

@@ -12,7 +12,7 @@ from annealkit.clustering.sinicc.criteria import BuiltIn, SquareError, WithinClu
 from annealkit.clustering.sinicc.own import Incremental, Total, Unpriced, compiled_change, evaluate
 from annealkit.dissimilarities import Features, Matrix, pair_at
 
-MOST_OBJECTS = 10_000  # for criteria on dissimilarities, which keep the whole matrix
+_MOST_IN_A_SQUARE = 10_000  # objects, for criteria that keep the whole matrix
 
 
 @dataclass(frozen=True)
@@ -71,8 +71,10 @@ class Problem:
 def _dissimilarities(data: Any, metric: Any) -> tuple[Floats, float]:
     """Return them condensed, and their unit."""
     n = len(data) if np.ndim(data) == 2 else math.isqrt(2 * np.size(data)) + 1
-    if n > MOST_OBJECTS:
-        raise ValueError(f"this criterion can take {MOST_OBJECTS:,} objects, and there are {n:,}")
+    if n > _MOST_IN_A_SQUARE:
+        raise ValueError(
+            f"this criterion can take {_MOST_IN_A_SQUARE:,} objects, and there are {n:,}"
+        )
     if metric != "precomputed":
         features = Features.of(checked_patterns(data, 1), metric)
         return features.among(np.arange(n)), features.scale

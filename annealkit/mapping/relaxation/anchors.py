@@ -23,7 +23,7 @@ def place_all(
 ) -> Floats:
     """Place `count` rows, whose dissimilarities to the anchors `targets_of` gives a slice at a time.
 
-    A row at 0 from an anchor goes on it. `roughly` makes one short descent, as a start.
+    A row at 0 from an anchor goes on it. `roughly` tries one side only, and stops early.
     """
     ring, placed = ring_of(anchors, np.float64), np.empty((count, anchors.shape[1]))
     sides, steps = (0, 0) if roughly else (2 * len(ring), 300)

@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from annealkit.arrays import Floats, Integers
 from annealkit.compiling import kernel, piece
 from annealkit.lanes import LANES, filled, load, padded, root, store, zeros
-from annealkit.mapping.stress import ABSOLUTE, RAW, SAMMON
+from annealkit.mapping.stress import unit_weight
 
 _ROWS_SAMPLED = 16
 _TILE_BYTES = 24_000  # of coordinates: two such tiles stay in the nearest cache
@@ -47,11 +47,6 @@ def circulant(targets: Any, factors: Any, n: int, kind: int) -> Circulant:
         unit = float(np.einsum("ij,ij->i", factors, targets).sum(dtype=float)) / (factor * counted)
     unit = unit or 1.0
     return Circulant(targets, factors, n, kind, unit, factor * unit_weight(kind, unit))
-
-
-def unit_weight(kind: int, unit: float) -> float:
-    """A typical pair's stiffness, by which a temperature means the same under each stress."""
-    return {SAMMON: 1 / unit, ABSOLUTE: 1 / unit**2, RAW: 1.0}[kind]
 
 
 def count_twins(factors: Any, counts: Floats, dtype: Any) -> Any:

@@ -9,14 +9,14 @@ from scipy.linalg import orthogonal_procrustes
 
 from annealkit.arrays import Floats, checked_patterns
 from annealkit.dissimilarities import Features, Matrix
-from annealkit.duplicates import Groups
+from annealkit.duplicates import Groups, RowIndex
 from annealkit.mapping.relaxation.anchors import place_all
-from annealkit.mapping.relaxation.circulant import unit_weight
 from annealkit.mapping.relaxation.groups import relax_groups, sweeps_for
 from annealkit.mapping.relaxation.layout import Layout, lay_out_features, lay_out_matrix
 from annealkit.mapping.relaxation.search import Search
+from annealkit.mapping.relaxation.starts import sized
 from annealkit.mapping.scoring import stress_from, stress_sums
-from annealkit.mapping.stress import STRESSES, Stress
+from annealkit.mapping.stress import STRESSES, Stress, unit_weight
 from annealkit.monitor import Callback, Monitor
 from annealkit.parameters import Effort, Seed, checked
 from annealkit.threads import Threads
@@ -24,6 +24,7 @@ from annealkit.threads import Threads
 STORED_UP_TO = 8_000  # distinct rows, whose pairs take 128 MB
 _SAMPLE = 2_000
 _ANCHORS = 128
+_TWINS_WITHIN = 1e-6  # of the median dissimilarity
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,8 @@ class _Fit:
         merged = None
         if start is not None:
             merged = np.empty((pairs.n, self.axes))
-            merged[point] = _sized(start, pairs.unit)
+            merged[point] = start
+            merged = sized(merged, pairs)
         search = Search(pairs, self.axes, self.effort, self.generator, self.threads, self.monitor)
         return search.run(merged)[point]
 
@@ -127,19 +129,11 @@ class _Fit:
         )
         like = layout.pairs._replace(typical_weight=unit_weight(self.kind, layout.pairs.unit))
         relax_groups(features, points, like, sweeps, self.generator, self.threads, self.monitor)
+        if features.standardiser:
+            # Twins seldom meet in a group, and would cost much apart. A fine grid finds them.
+            cell = _TWINS_WITHIN * float(np.median(layout.pairs.targets[0, : layout.pairs.n]))
+            equal = RowIndex(np.round(features.rows / cell)).groups if cell else equal
         return points[equal.first[equal.group]]
-
-
-def _sized(start: Floats, unit: float) -> Floats:
-    """Centre a start. If it is far off the dissimilarities' size, as another method's map may be,
-    resize it too.
-    """
-    centred = start - start.mean(axis=0)
-    largest = np.abs(centred).max()
-    if largest == 0:
-        raise ValueError("init has every point on one spot")
-    size = largest * np.linalg.norm(centred / largest, axis=1).mean()
-    return centred if 0.2 < size / unit < 2 else centred * (0.7 * unit / size)
 
 
 def _oriented(points: Floats, start: Floats | None) -> Floats:

@@ -9,8 +9,7 @@ import numpy as np
 from annealkit.compiling import kernel, piece
 from annealkit.lanes import LANES, filled, inverse_root, load, store, total, zeros
 from annealkit.mapping.relaxation.circulant import Circulant, around, squared_gaps
-from annealkit.mapping.relaxation.rounds import TINY
-from annealkit.mapping.stress import ABSOLUTE, misfit, pair_weight
+from annealkit.mapping.stress import TINY, misfit_and_stiffness, pair_weight
 from annealkit.threads import Threads, pieces
 
 PAIRS_IN_A_PIECE = 1_500_000
@@ -47,23 +46,6 @@ class Objective:
             lambda index: add(self._pieces[index], self.forces[2 * index : 2 * index + 2]),
             range(len(self._pieces)),
         )
-
-
-@piece
-def misfit_and_stiffness(
-    kind: int, target: Any, distance: Any, smoothing: float
-) -> tuple[Any, Any]:
-    """A pair's misfit, and its derivative by the distance over its error.
-
-    The corner of the absolute misfit is rounded off over `smoothing` times the target.
-    """
-    error = distance - target
-    if kind != ABSOLUTE:
-        return misfit(kind, target, distance), 0 * error + 2
-    corner = smoothing * target
-    squares = error * error + corner * corner + TINY
-    inverse = inverse_root(squares)
-    return squares * inverse, inverse
 
 
 @piece

@@ -3,16 +3,13 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from annealkit.arrays import Floats, Integers
-from annealkit.compiling import kernel
 from annealkit.dissimilarities import Features, Matrix
-from annealkit.duplicates import Groups, groups_from
+from annealkit.duplicates import Groups
 from annealkit.mapping.relaxation.circulant import (
     Circulant,
     circulant,
-    condensed_position,
     count_twins,
     empty_rows,
     gather,
@@ -20,6 +17,7 @@ from annealkit.mapping.relaxation.circulant import (
     ring_of,
 )
 from annealkit.mapping.relaxation.gradient import PAIRS_IN_A_PIECE
+from annealkit.mapping.relaxation.twins import connected, find_twins, merge_twins
 from annealkit.mapping.stress import RAW
 from annealkit.threads import Threads, pieces
 
@@ -73,21 +71,18 @@ def lay_out_matrix(
     n, values, weights = len(matrix), matrix.values, matrix.weights
     point = np.arange(n)
     if weights is not None:
-        islands = _connected(n, weights > 0)
+        islands = connected(n, weights > 0)
         if len(islands.first) > 1:
             raise ValueError(
                 f"the missing pairs split the objects into {len(islands.first)} unconnected groups, "
                 f"such as those of objects 0 and {islands.first[1]}. Map each group by itself"
             )
     # A stress that divides by d* leaves out a pair at 0, so nothing else would hold it together.
-    twinned = values == 0 if weights is None else (values == 0) & (weights > 0)
-    if twinned.any() and (kind != RAW or not values.any()):
-        twins = _connected(n, twinned)
-        point, n = twins.group, len(twins.first)
-        merged = np.zeros((2, n * (n - 1) // 2))
-        shares = np.ones(len(point)) if counts is None else counts
-        _merge(values, np.ones(1) if weights is None else weights, shares, point, n, merged)
-        values, weights, counts = merged[0] / np.where(merged[1] > 0, merged[1], 1), merged[1], None
+    if (kind != RAW or not values.any()) and not values.all():
+        values, twins = find_twins(matrix, _FLOAT32_RESOLVES * values.max())
+        if not twins.trivial:
+            values, weights = merge_twins(values, weights, twins, counts)
+            point, n, counts = twins.group, len(twins.first), None
     if n == 1:
         return Layout(None, point)
 
@@ -107,38 +102,3 @@ def lay_out_matrix(
     if counts is not None:
         factors = count_twins(factors, counts[order], dtype)
     return Layout(circulant(rows_of(values, 1.0), factors, n, kind), np.argsort(order)[point])
-
-
-def _connected(n: int, linked: NDArray[np.bool_]) -> Groups:
-    # SciPy's connected_components would first need these pairs as a sparse matrix, 30 times the size.
-    leaders = np.arange(n)
-    _link(linked, leaders)
-    return groups_from(leaders)
-
-
-@kernel
-def _link(linked: NDArray[np.bool_], leaders: Integers) -> None:
-    pair = 0
-    for i in range(len(leaders)):
-        for j in range(i + 1, len(leaders)):
-            if linked[pair] and leaders[i] != leaders[j]:
-                kept, dropped = min(leaders[i], leaders[j]), max(leaders[i], leaders[j])
-                for other in range(dropped, len(leaders)):
-                    leaders[other] = kept if leaders[other] == dropped else leaders[other]
-            pair += 1
-
-
-@kernel
-def _merge(
-    values: Floats, weights: Floats, shares: Floats, group: Integers, n: int, sums: Floats
-) -> None:
-    """For each pair of groups, add up its pairs' weighted dissimilarities and their weights."""
-    pair = 0
-    for i in range(len(group)):
-        for j in range(i + 1, len(group)):
-            if group[i] != group[j]:
-                weight = weights[min(pair, len(weights) - 1)] * shares[i] * shares[j]
-                position = condensed_position(group[i], group[j], n)
-                sums[0, position] += weight * values[pair]
-                sums[1, position] += weight
-            pair += 1

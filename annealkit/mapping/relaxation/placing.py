@@ -5,9 +5,7 @@ from typing import Any
 
 from annealkit.compiling import kernel, piece
 from annealkit.lanes import LANES, filled, inverse_root, load, store, total
-from annealkit.mapping.relaxation.gradient import misfit_and_stiffness
-from annealkit.mapping.relaxation.rounds import TINY
-from annealkit.mapping.stress import pair_weight
+from annealkit.mapping.stress import TINY, misfit_and_stiffness, pair_weight
 
 SMOOTHING = 1e-3
 _OVER_RELAXATION = 1.8  # up to 2, a majorising step cannot raise the stress
@@ -24,7 +22,7 @@ def descend(kind: int, anchors: Any, pairs: Any, point: Any, steps: int) -> floa
     """
     axes, width = len(anchors), pairs.shape[1]
     previous = stress = math.inf
-    for _ in range(max(steps, 1)):
+    for step in range(max(steps, 1)):
         errors = stiffnesses = filled(anchors, 0)
         for j in range(0, width, LANES):
             squares = filled(anchors, TINY)
@@ -43,7 +41,8 @@ def descend(kind: int, anchors: Any, pairs: Any, point: Any, steps: int) -> floa
         previous, stress = stress, total(errors)
         if steps == 0 or not previous - stress > _TOLERANCE * stress:
             break
-        rate = _OVER_RELAXATION / total(stiffnesses)
+        # A plain first step puts a far point right, where longer ones would swing about it.
+        rate = (_OVER_RELAXATION if step else 1.0) / total(stiffnesses)
         for axis in range(axes):
             pull = filled(anchors, 0)
             for j in range(0, width, LANES):

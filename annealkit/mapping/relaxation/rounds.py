@@ -11,10 +11,9 @@ from annealkit.compiling import kernel, piece
 from annealkit.core.schedules import geometric
 from annealkit.lanes import LANES, greater, inverse_root, lesser, load, store
 from annealkit.mapping.relaxation.circulant import Circulant, around, squared_gaps
-from annealkit.mapping.stress import ABSOLUTE, pair_weight
+from annealkit.mapping.stress import ABSOLUTE, TINY, pair_weight
 from annealkit.random import Stream, below
 
-TINY = 1e-30  # added to a squared distance, so that points on one spot exert no pull
 _ABSOLUTE_REACH = 0.2
 _SQUEEZE = 0.2
 

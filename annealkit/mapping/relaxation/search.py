@@ -8,11 +8,11 @@ import numpy as np
 
 from annealkit.arrays import Floats
 from annealkit.mapping.relaxation.circulant import Circulant, empty_ring, ring_of
-from annealkit.mapping.relaxation.classical import classical_start
 from annealkit.mapping.relaxation.gradient import Objective
 from annealkit.mapping.relaxation.polish import polish
 from annealkit.mapping.relaxation.relocation import relocate
 from annealkit.mapping.relaxation.rounds import Cooling, relax
+from annealkit.mapping.relaxation.starts import classical_start
 from annealkit.mapping.stress import ABSOLUTE
 from annealkit.monitor import Monitor
 from annealkit.random import Stream, new_stream

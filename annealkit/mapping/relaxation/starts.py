@@ -1,0 +1,76 @@
+"""Maps to start from: by classical scaling, or the user's own."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from annealkit.arrays import Floats
+from annealkit.mapping.relaxation.circulant import Circulant, pairs_of_point
+
+_LANDMARKS = 16
+_EDGES_FOR_EACH_POINT = 100  # enough for fair shortest paths
+_POINTS_TO_SIZE = 64
+
+
+def classical_start(pairs: Circulant, axes: int) -> Floats:
+    """Project all points on the principal axes of landmarks that lie far apart (de Silva and
+    Tenenbaum's method).
+    """
+    n, distances_from = pairs.n, _completed(pairs)
+    count = min(max(_LANDMARKS, 2 * axes), n)
+    squares, landmarks, nearest = np.empty((count, n)), [0], np.full(n, np.inf)
+    for landmark, out in zip(landmarks, squares, strict=False):
+        np.square(distances_from(landmark), out=out)
+        landmarks.append(int(np.minimum(nearest, out, out=nearest).argmax()))
+    squares -= squares.mean(axis=0)
+    among = squares[:, landmarks[:count]]
+    squares -= among.mean(axis=1, keepdims=True)
+    values, vectors = np.linalg.eigh(-0.5 * squares[:, landmarks[:count]])
+    values, vectors = values[::-1][:axes], vectors[:, ::-1][:, :axes]
+    usable = values > 1e-6 * values[0]
+    points = np.zeros((n, axes))
+    points[:, : usable.sum()] = -0.5 * squares.T @ (vectors[:, usable] / np.sqrt(values[usable]))
+    return points
+
+
+def sized(start: Floats, pairs: Circulant) -> Floats:
+    """Centre a start. If it is far off the dissimilarities' size, as another method's map may be,
+    resize it too.
+    """
+    centred = start - start.mean(axis=0)
+    largest = np.abs(centred).max()
+    if largest == 0:
+        raise ValueError("init has every point on one spot")
+    points, wanted, found = centred / largest, 0.0, 0.0
+    for i in range(min(pairs.n, _POINTS_TO_SIZE)):
+        targets, factors = _row(pairs, i)
+        wanted += factors @ targets
+        found += factors @ np.linalg.norm(points - points[i], axis=1)
+    size = wanted / found if found else largest
+    return centred if 0.5 < size / largest < 2 else points * size
+
+
+def _row(pairs: Circulant, i: int) -> Floats:
+    out = np.empty((2, pairs.targets.shape[1]), pairs.targets.dtype)
+    pairs_of_point(pairs, i, out)
+    return out[:, : pairs.n]
+
+
+def _completed(pairs: Circulant) -> Callable[[int], Floats]:
+    """A point's dissimilarities, with shortest paths for missing pairs. Any shorter guess would
+    fold a map of which only near pairs are known.
+    """
+    n, known = pairs.n, np.count_nonzero(pairs.factors, axis=1)
+    if (known == n).all():
+        return lambda i: _row(pairs, i)[0]
+    from scipy.sparse import csgraph, csr_array  # slow to load, and seldom needed
+
+    enough = np.searchsorted(known.cumsum(), _EDGES_FOR_EACH_POINT * n) + 1
+    rows, first = np.nonzero(pairs.factors[:enough])
+    graph = csr_array((pairs.targets[rows, first], (first, (first + rows + 1) % n)), (n, n))
+
+    def distances_from(i: int) -> Floats:
+        (targets, factors), paths = _row(pairs, i), csgraph.dijkstra(graph, False, i)
+        return np.where(factors > 0, targets, np.where(paths < np.inf, paths, pairs.unit))
+
+    return distances_from
