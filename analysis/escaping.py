@@ -2,7 +2,7 @@
 
 import re
 
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_NUMBER = re.compile(r"[+-]?[$€£¥]?[.,]?\d[\d.,]*([eE][+-]?\d+)? ?[%$€£¥]?")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|$&~]")
 # Beside LaTeX's own special characters, the symbols of these tables, so that pdflatex can set them.
 _LATEX = str.maketrans(

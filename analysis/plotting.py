@@ -1,5 +1,6 @@
 """The one style of all figures, and how they are laid out and saved."""
 
+import re
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 
 # Okabe and Ito's colours, which stay apart under colour blindness. Markers differ too, for print.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000", "#999999")
@@ -19,6 +21,9 @@ MARKERS = "os^DvPX"  # one fewer than the colours, so that 56 pairs differ
 WIDTH = 5.2  # inches: the type is still 6 pt in a column of 3.5
 MANY_POINTS = 2_000  # more are drawn as an image, or the PDF would be huge
 
+_WIDE_FONTS = re.compile(
+    r"Noto Sans (CJK \w+|Devanagari|Thai)$|Droid Sans Fallback|Arial Unicode|Microsoft YaHei|Malgun"
+)
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _STYLE: Any = {
     "font.size": 9,
@@ -57,14 +62,24 @@ class Drawing:
         save(self.draw, [folder / f"{self.stem}.png", folder / f"{self.stem}.pdf"])
 
 
-def save(draw: Callable[[], Figure], paths: Sequence[Path]) -> None:
-    """Draw in the project's style, and write each file in the format of its suffix."""
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
-        figure = draw()
-        for path in paths:
-            path.parent.mkdir(exist_ok=True)
-            figure.savefig(path, metadata={"CreationDate": None} if path.suffix == ".pdf" else None)
+def save(draw: Callable[[], Figure], paths: Sequence[Path]) -> bool:
+    """Draw in the project's style, and write each file in the format of its suffix.
+
+    Return whether the fonts had every character. Larger fonts are loaded only when needed.
+    """
+
+    def save_in(fonts: list[str]) -> bool:
+        style = _STYLE | {"font.family": ["DejaVu Sans", *fonts]}
+        with matplotlib.rc_context(style), warnings.catch_warnings(record=True) as caught:
+            warnings.filterwarnings("always", "Glyph .* missing from")
+            figure = draw()
+            for path in paths:
+                path.parent.mkdir(exist_ok=True)
+                dated = path.suffix == ".pdf"
+                figure.savefig(path, metadata={"CreationDate": None} if dated else None)
+        return not any("Glyph" in str(each.message) for each in caught)
+
+    return save_in([]) or save_in(sorted(filter(_WIDE_FONTS.match, fontManager.get_font_names())))
 
 
 def grid(
@@ -102,8 +117,9 @@ def look(index: int) -> dict[str, Any]:
 
 
 def shorten(text: str, length: int) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= length else text[: length - 1] + "…"
+    """Cut from the middle, since long names often differ only at the end."""
+    text, end = " ".join(text.split()), length // 3
+    return text if len(text) <= length else f"{text[: length - 1 - end]}…{text[-end:]}"
 
 
 def log_scale(axes: Axes, which: str, most_ticks: int = 5, least_ratio: float = 1) -> None:

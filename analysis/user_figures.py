@@ -84,8 +84,11 @@ def draw_points(
     drawn = np.random.default_rng(0).permutation(len(points))[:_MOST_DRAWN]
     flat = np.pad(points[:, :2], ((0, 0), (0, 1)))[:, :2]
     axes.set(xlabel=shorten(axis_labels[0], 45), ylabel=shorten(axis_labels[1], 45))
+    middle = (flat[:, 0].min() + flat[:, 0].max()) / 2
     for name, point in zip(names or (), flat, strict=False):
-        axes.annotate(shorten(name, 18), point, (3, 2), textcoords="offset points", fontsize=6.5)
+        side = -1 if point[0] > middle else 1  # towards the middle, to stay in the panel
+        style: dict[str, Any] = {"fontsize": 6.5, "ha": "left" if side > 0 else "right"}
+        axes.annotate(shorten(name, 18), point, (3 * side, 2), textcoords="offset points", **style)
     if labels is None:
         scatter_groups(axes, flat[drawn], size=5)
         return

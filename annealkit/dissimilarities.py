@@ -77,7 +77,7 @@ class Features:
             i = int(np.argmin((values > -1e-9) & (values < math.inf)))
             raise ValueError(
                 f"the metric gives {values.flat[i]} between rows {name_pair(i)} (counted from 0), "
-                "and a dissimilarity must be finite and not negative"
+                "and a dissimilarity must be finite and not negative. Is a row all zeros, or constant?"
             )
         if self.standardiser is None:
             values /= self.scale
@@ -153,7 +153,8 @@ def condensed(given: Any, what: str, zero_diagonal: bool) -> Floats:
         position = int(np.argmax(np.isinf(values) | (values < -_SLACK * largest)))
         kind = "Negative values in data" if values[position] < 0 else "Infinite values in data"
         raise ValueError(
-            f"{kind}: the {what} of the pair {pair_at(position, n)} is {values[position]}"
+            f"{kind}: the {what} of the pair {pair_at(position, n)} is {values[position]} "
+            "(objects are counted from 0)"
         )
     if array.ndim == 2:
         _check_square(array, what, _SLACK * largest, zero_diagonal)
@@ -174,5 +175,5 @@ def _check_square(array: Floats, what: str, slack: float, zero_diagonal: bool) -
             i, j = map(int, np.argwhere(differ)[0] + top)
             raise ValueError(
                 f"the {what} matrix is not symmetric: the pair ({i}, {j}) has {array[i, j]}, "
-                f"but ({j}, {i}) has {array[j, i]}"
+                f"but ({j}, {i}) has {array[j, i]} (objects are counted from 0)"
             )

@@ -27,6 +27,15 @@ def groups_from(leaders: Integers) -> Groups:
     return Groups(np.flatnonzero(leads), (np.cumsum(leads) - 1)[leaders])
 
 
+def check_distinct(k: int, distinct: int, which: str = "") -> None:
+    """Refuse more clusters than points, which would repeat a centre."""
+    if distinct < k:
+        raise ValueError(
+            f"{k} clusters are asked for, but beyond rounding there are only {distinct} distinct "
+            f"points{which}"
+        )
+
+
 class RowIndex:
     """The rows of a C-ordered float64 array, ready to be looked up."""
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from analysis.csv_files import write_columns
 from analysis.measures import UndefinedMeasure, modified_gamma, modified_rand, silhouette
-from analysis.plotting import save
 from analysis.user_figures import cluster_figure
 from annealkit.arrays import Floats, Integers
 from annealkit.cli.job import Job, say, some_rows
@@ -41,7 +40,10 @@ def cluster_file(job: Job, counts: range) -> None:
         shown = max(counts, key=lambda k: scores[k].get("silhouette") or -1)
         points, drawn, axis_labels = _plane(job)
     for k in counts:
-        job.report(scores[k], f"k = {k}: " if several else "")
+        found = scores[k]["clusters"]
+        job.report(
+            scores[k], f"k = {k}: " if found == k else f"k = {k}, of which {found} are used: "
+        )
     if several:
         say(f"The figure and the top of summary.json show k = {shown}, by its silhouette.")
 
@@ -63,7 +65,7 @@ def cluster_file(job: Job, counts: range) -> None:
         tables = [_centres(job, labels[k], {"k": k} if several else {}) for k in counts]
         joined = {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
         write_columns(joined, folder / "centres.csv")
-        save(draw, [folder / "clusters.png", folder / "clusters.pdf"])
+        job.draw(draw, folder / "clusters")
         job.write_summary(
             folder, results | ({"by_k": [scores[k] for k in counts]} if several else {})
         )
@@ -98,6 +100,7 @@ def _method(job: Job, most: int) -> Callable[[int, Any], tuple[Integers, dict[st
 
     def by_sinicc(k: int, callback: Any) -> tuple[Integers, dict[str, float]]:
         search = {"effort": options["effort"], "seed": options["seed"], "callback": callback}
+        search["min_clusters"] = 1 if criterion == "thresholded" else k
         result = fit_criterion(problem, min(k, len(data.values)), *limits, **search)
         costs = {} if criterion == "square_error" else {"criterion": result.cost}
         if criterion == "thresholded":
@@ -140,8 +143,8 @@ def _centres(job: Job, labels: Integers, constant: dict[str, int]) -> dict[str, 
     columns |= {"cluster": np.arange(len(sizes)), "size": sizes}
     if data.is_distances:
         members = [np.flatnonzero(labels == label) for label in range(len(sizes))]
-        medoids = [rows[data.values[np.ix_(rows, rows)].sum(axis=0).argmin()] for rows in members]
-        return columns | {"medoid": np.array(data.features, object)[medoids]}
+        medoids = [rows[np.nansum(data.values[np.ix_(rows, rows)], 0).argmin()] for rows in members]
+        return columns | {"medoid": np.array(job.names, object)[medoids]}
     means = cluster_centres(data.unscaled, labels, len(sizes)).T
     names = [job.column_name(name, columns) for name in data.features]
     return columns | dict(zip(names, means, strict=True))

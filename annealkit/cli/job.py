@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import shutil
 import tempfile
 from collections.abc import Callable, Container, Iterator, Mapping
@@ -17,6 +18,7 @@ from rich.progress import Progress
 import annealkit
 from analysis.csv_files import write_columns
 from analysis.measures import UndefinedMeasure
+from analysis.plotting import save
 from annealkit.arrays import Integers, finite
 from annealkit.compiling import announce_compiling
 from annealkit.parameters import MOST_EFFORT
@@ -70,8 +72,13 @@ class Job:
         for name in (*_OUTPUTS[command], "summary.json"):
             if (out / name).exists() and file.exists() and (out / name).samefile(file):
                 raise ValueError(f"{out / name} would overwrite the input. Choose another --out")
-        if out.exists() and not out.is_dir():
-            raise ValueError(f"--out {out} is a file, and must be a folder")
+            if (out / name).is_dir():
+                raise ValueError(f"{out / name} is a folder. Choose another --out")
+        existing = next(path for path in (out, *out.parents) if path.exists())
+        if not existing.is_dir():
+            raise ValueError(f"--out must be a folder, and {existing} is a file")
+        if not os.access(existing, os.W_OK):
+            raise ValueError(f"cannot write to {existing.resolve()}. Choose another --out")
         # As a CSV line, so that a name with a comma in it can be quoted.
         columns = [name for row in csv.reader(options["columns"] or ()) for name in row]
         data = read_data(file, columns=columns, **{name: options[name] for name in _READER_OPTIONS})
@@ -87,10 +94,13 @@ class Job:
 
     @property
     def row_names(self) -> list[str] | None:
-        """What to write beside the points, if they are few and something tells them apart."""
+        """What to write beside the points, if they are few."""
+        return self.names if len(self.data.values) <= _MOST_NAMED else None
+
+    @property
+    def names(self) -> list[str] | None:
+        """The rows' names, if something tells them apart."""
         data = self.data
-        if len(data.values) > _MOST_NAMED:
-            return None
         for name in data.cells:
             column = data.cells[name][data.kept]
             if name not in data.features and column.dtype.kind == "O" and column.is_unique:
@@ -124,6 +134,10 @@ class Job:
             for name in names:
                 shutil.move(Path(scratch, name), self.out / name)
         say(f"Wrote {', '.join(names)} to {self.out}")
+
+    def draw(self, figure: Callable[[], Any], stem: Path) -> None:
+        if not save(figure, [stem.with_suffix(".png"), stem.with_suffix(".pdf")]):
+            say("No installed font has all the characters of the labels: some are drawn as boxes.")
 
     def column_name(self, name: str, taken: Container[str]) -> str:
         """The name under which an input column is written beside the `taken` ones."""

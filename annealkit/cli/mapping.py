@@ -7,7 +7,6 @@ import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
 from analysis.measures import UndefinedMeasure, adist, alocal
-from analysis.plotting import save
 from analysis.user_figures import map_figure
 from annealkit.arrays import Floats
 from annealkit.cli.job import Job, some_rows
@@ -39,7 +38,7 @@ def map_file(job: Job, stress: Stress, dimensions: int, metric: str) -> None:
     with job.writing() as folder:
         coordinates = dict(zip(axes, mapped.embedding.T, strict=True))
         job.write_rows(folder / "map.csv", coordinates, with_features=False)
-        save(draw, [folder / "map.png", folder / "map.pdf"])
+        job.draw(draw, folder / "map")
         job.write_summary(folder, results)
 
 

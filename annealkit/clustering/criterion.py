@@ -40,6 +40,8 @@ class CriterionClustering(ClusterMixin, BaseEstimator):
         condensed matrix. They take at most 10,000 objects.
     threshold : float or None, default=None
         Pairs nearer than this attract, and others repel. By default the mean dissimilarity.
+    min_clusters : int, default=1
+        The fewest labels that must be used.
     min_size, max_size : int, default=1 and None
         Limits on the number of objects with each label that is used.
     init : array-like of shape (n_samples,) or None, default=None
@@ -72,6 +74,7 @@ class CriterionClustering(ClusterMixin, BaseEstimator):
         "max_clusters": [count(1, MOST_CLUSTERS)],
         "metric": [str, Callable],
         "threshold": [Interval(Real, 0, None, closed="left"), None],
+        "min_clusters": [count(1, MOST_CLUSTERS)],
         "min_size": [count()],
         "max_size": [count(), None],
         "init": ["array-like", None],
@@ -86,6 +89,7 @@ class CriterionClustering(ClusterMixin, BaseEstimator):
         *,
         metric: Any = "euclidean",
         threshold: float | None = None,
+        min_clusters: int = 1,
         min_size: int = 1,
         max_size: int | None = None,
         init: Any = None,
@@ -98,6 +102,7 @@ class CriterionClustering(ClusterMixin, BaseEstimator):
         self.random_state = random_state
         self.metric = metric
         self.threshold = threshold
+        self.min_clusters = min_clusters
         self.min_size = min_size
         self.max_size = max_size
         self.init = init
@@ -115,6 +120,7 @@ class CriterionClustering(ClusterMixin, BaseEstimator):
             int(self.max_clusters),
             int(self.min_size),
             self.max_size and int(self.max_size),
+            min_clusters=int(self.min_clusters),
             init=self.init,
             n_init=self.n_init,
             effort=self.effort,

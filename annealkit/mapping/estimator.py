@@ -169,7 +169,7 @@ class SammonMapping(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         return positions
 
     def _source(self, X: Any) -> Features | Matrix:
-        X = X.astype(float).filled(np.nan) if isinstance(X, np.ma.MaskedArray) else X
+        X = np.ma.filled(X.astype(float), np.nan) if isinstance(X, np.ma.MaskedArray) else X
         if issparse(X) and self.metric == "precomputed":
             raise TypeError(
                 "a sparse matrix is not taken: give a dense one, with NaN where missing"

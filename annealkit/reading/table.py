@@ -5,23 +5,24 @@ import io
 import itertools
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from tokenize import TokenError
 
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import squareform
 
 from annealkit.reading import limits
+from annealkit.reading.footer import ends_in_totals, footnotes
 from annealkit.reading.header import find_top
 from annealkit.reading.numbers import MISSING, as_number, decimal_mark, is_number
 from annealkit.reading.text import Delimited
 
 _CELLS_INSPECTED = 20_000
 _ROWS_INSPECTED = 200
-_TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt):?")
 _AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -34,13 +35,15 @@ class Table:
     faults: dict[str, str] = field(default_factory=dict)  # by column: its first unreadable cell
     unnamed: set[str] = field(default_factory=set)  # columns that a header left blank
     notes: list[str] = field(default_factory=list)
+    # Replaces these columns of `cells` by their text, in which 1.10 and 1.1 differ.
+    keep_text: Callable[[list[str]], None] = lambda _: None
 
 
 def table_of_array(path: Path, condensed: bool) -> Table:
     """Read a .npy file. A vector is one column, or else `condensed` distances."""
     try:
         array = np.load(path, mmap_mode="r")
-    except (ValueError, EOFError):
+    except (ValueError, EOFError, OverflowError, SyntaxError, TokenError):
         raise ValueError("it is not a complete .npy file of plain numbers") from None
     if (
         not isinstance(array, np.ndarray)
@@ -48,6 +51,8 @@ def table_of_array(path: Path, condensed: bool) -> Table:
         or array.ndim not in (1, 2)
     ):
         raise ValueError("it must hold one array of real numbers, with one or two dimensions")
+    if array.size == 0:
+        raise ValueError("it is empty")
     limits.check(array.size, limits.MOST_ARRAY_VALUES, "values")
     if array.ndim == 1 and condensed:
         limits.check(2 * array.size, limits.MOST_ARRAY_VALUES, "values as a square matrix")
@@ -60,7 +65,8 @@ def table_of_array(path: Path, condensed: bool) -> Table:
     return Table(frame, frame)
 
 
-def table_of_text(source: Delimited, header: bool | None, decimal: str | None) -> Table:
+def table_of_text(source: Delimited, header: bool | None) -> Table:
+    decimal = source.decimal
     ends, head = zip(*_head(source), strict=True)
     top = find_top(head, header)
     body = head[top.first_row :]
@@ -84,14 +90,18 @@ def table_of_text(source: Delimited, header: bool | None, decimal: str | None) -
     for i in set(range(width)) - (plain - mixed):
         frame[i] = frame[i].fillna("").str.strip()
     blank = frame.isna() | (frame == "")
-    frame.columns = _unique_names(names, width)
+    frame.columns = all_names = _unique_names(names, width)
     unnamed = {name for i, name in enumerate(frame) if names and not any(names[i : i + 1])}
     used = [name in unnamed or not names for name in frame] & blank.all().to_numpy()
     frame = frame.loc[~blank.all(axis=1).to_numpy(), ~used]
 
     table = Table(frame, frame, unnamed=unnamed, notes=[source.note] * bool(source.note))
-    if titles := sum(map(any, head[: top.first_row - bool(names)])):
-        table.notes.append(f"Skipped {titles} line{'s' * (titles > 1)} above the table.")
+    if top.titles:
+        table.notes.append(f"Skipped {top.titles} line{'s' * (top.titles > 1)} above the table.")
+    if top.units:
+        table.notes.append(f"Skipped row {top.first_row}, which holds units.")
+    if header is None and not names:
+        table.notes.append("Found no row of names. If the first row is one, add --header.")
     if header is None and names and any(map(is_number, names)):
         table.notes.append("Took the first row for names. If it is data, add --no-header.")
 
@@ -102,20 +112,26 @@ def table_of_text(source: Delimited, header: bool | None, decimal: str | None) -
             {k: v for k, v in found.items() if v is not None}, table.cells.index
         )
 
+    def keep_text(wanted: list[str]) -> None:
+        if places := [all_names.index(name) for name in wanted]:
+            text = _parse(content, source.delimiter, width, set(range(width)) - set(places), ".")
+            text.index += top.first_row + 1
+            table.cells = table.cells.copy(deep=False)
+            for name, place in zip(wanted, places, strict=True):
+                table.cells[name] = text[place].fillna("").str.strip()
+
+    if count := footnotes(frame):
+        table.notes.append(f"Skipped {count} line{'s' * (count > 1)} of notes below the table.")
+        table.cells = frame.iloc[:-count]
     read_numbers()
-    if _ends_in_totals(table):
-        table.notes.append(f"Left out row {frame.index[-1]}, which holds the columns' totals.")
-        table.cells = frame.iloc[:-1]
+    if ends_in_totals(table.cells, table.numbers):
+        table.notes.append(
+            f"Left out row {table.cells.index[-1]}, which holds the columns' totals."
+        )
+        table.cells = table.cells.iloc[:-1]
         read_numbers()
+    table.keep_text = keep_text
     return table
-
-
-def _ends_in_totals(table: Table) -> bool:
-    values = table.numbers.to_numpy()
-    if len(values) < 3 or not any(map(_TOTAL.fullmatch, map(str, table.cells.iloc[-1]))):
-        return False
-    with np.errstate(all="ignore"):
-        return bool(np.isclose(np.nansum(values[:-1], axis=0), values[-1], 1e-3, 0).any())
 
 
 def _head(source: Delimited) -> Iterator[tuple[int, list[str]]]:
@@ -140,7 +156,7 @@ def _head(source: Delimited) -> Iterator[tuple[int, list[str]]]:
 
 
 def _is_plain(cells: tuple[str, ...], mark: str, unsure: bool) -> bool:
-    plain = re.compile(rf"[-+]?(0|[1-9]\d*)?([{mark}]\d+)?([eE][-+]?\d+)?")
+    plain = re.compile(rf"[-+]?(0|[1-9]\d{{0,14}})?([{mark}]\d+)?([eE][-+]?\d+)?")
     known = [cell for cell in cells if cell not in MISSING]
     if not known or (unsure and any(map(_AMBIGUOUS.fullmatch, known))):
         return False

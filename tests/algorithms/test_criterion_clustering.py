@@ -63,6 +63,15 @@ def test_built_in_criterion_reaches_the_brute_force_optimum(criterion, least, mo
     assert model.criterion_ == pytest.approx(FORMULAS[criterion](POINTS, model.labels_))
 
 
+@pytest.mark.parametrize("least", [1, 2])
+def test_least_number_of_clusters_is_kept_at_the_brute_force_optimum(least):
+    def too_few_forbidden(points, labels):
+        return within(points, labels, 9) if len(set(labels)) == 3 else math.inf
+
+    model = fitted(POINTS, "thresholded", threshold=9, min_clusters=3, min_size=least)
+    assert model.criterion_ == pytest.approx(brute_force(too_few_forbidden, POINTS, 3, least))
+
+
 def test_plain_function_reaches_the_optimum_and_sees_only_permitted_sizes():
     def criterion(points, labels):
         assert min(Counter(labels).values()) >= 2
@@ -140,7 +149,7 @@ def test_awkward_numbers(values, k, error, used):
     st.integers(2, 14), st.integers(2, 5), st.integers(1, 5), st.integers(0, 4), st.integers(0, 9)
 )
 def test_move_keeps_the_size_limits_and_its_totals(n, k, least, slack, seed):
-    limits, generator = Sizes(least, least + slack), np.random.default_rng(seed)
+    limits, generator = Sizes(least, least + slack, 1 + seed % k), np.random.default_rng(seed)
     if not any(m * least <= n <= m * limits.most for m in range(1, k + 1)):
         with pytest.raises(ValueError, match="cannot be met"):
             Sizes.checked(n, k, *limits)
@@ -162,7 +171,7 @@ def test_move_keeps_the_size_limits_and_its_totals(n, k, least, slack, seed):
 def test_move_draws_labels_with_siniccs_probabilities():
     state = Labelling.of(POINTS[:3], np.array([0, 2, 4]), 5)
     move, stream = (
-        Relabel.at(Unpriced(), state, Sizes(1, 3), 0.0),
+        Relabel.at(Unpriced(), state, Sizes(1, 3, 1), 0.0),
         new_stream(np.random.default_rng(0)),
     )
     counts = np.bincount([move.new_label(0, stream) for _ in range(6000)])
@@ -192,7 +201,7 @@ def test_schedule_follows_the_published_formulas(rises, start):
         (lambda _, labels: math.nan if labels[0] == labels[1] else 0, {}, "returned nan"),
         (lambda *_: None, {}, "TypeError"),
         (lambda *_: math.inf, {}, "infinite at the start"),
-        ("square_error", {"max_size": 2}, "8 objects do not divide into at most 3 clusters"),
+        ("square_error", {"max_size": 2}, "8 objects do not divide into 1 to 3 clusters"),
         ("square_error", {"min_size": 9}, "cannot be met"),
         ("square_error", {"min_size": 3, "max_size": 2}, "above max_size"),
         ("square_error", {"init": [0] * 8, "max_size": 4}, "init cannot be completed"),

@@ -50,6 +50,20 @@ def test_size_limits_hold(annealkit):
     assert sorted(results("iris_cluster")[1]["size"]) == [37, 37, 38, 38]
 
 
+def test_k_is_kept_where_fewer_clusters_would_cost_less(annealkit):
+    assert (
+        annealkit("cluster", "iris.csv", "-k", "4", "--min-size", "35", "--label", "species")[0]
+        == 0
+    )
+    assert list(results("iris_cluster")[1]["size"] >= 35) == [True] * 4
+
+
+def test_medoid_of_a_matrix_with_a_blank_diagonal(annealkit):
+    Path("d.csv").write_text(",A,B,C\nA,,1,5\nB,1,,4\nC,5,4,\n")
+    assert annealkit("cluster", "d.csv", "-k", "1")[0] == 0
+    assert list(results("d_cluster")[1]["medoid"]) == ["B"]
+
+
 def test_distance_matrix_is_clustered_and_its_names_stay_text(annealkit):
     names, places = ["=1+1", "<b>", "50% a_b", "$x^$", "e"], np.array([0, 1, 2, 20, 21.5])
     pd.DataFrame(abs(places - places[:, None]), names, names).to_csv("d.csv")
@@ -69,6 +83,9 @@ def test_distance_matrix_is_clustered_and_its_names_stay_text(annealkit):
         ("-k 151", "above the 150 rows"),
         ("-k 2..4 --columns species", "only 3 distinct points"),
         ("-k 2 --max-size 70", "cannot be met"),
+        ("-k 3 --min-size 60", "do not divide into 3 clusters"),
+        ("-k 4 --max-size 99 --columns species", "only 3 distinct points"),
+        ("-k 2 --out iris.csv/x", "iris.csv is a file"),
         ("-k 2 --metric cosine", "--criterion dissimilarity"),
         ("-k 2 --threshold 1", "threshold applies only"),
         ("-k 2 --criterion thresholded --threshold nan", "threshold"),

@@ -42,6 +42,12 @@ def read(tmp_path):
         CLEAN.encode("utf-16"),
         EUROPEAN.encode("cp1252"),
         f"{CLEAN}Total,4.25,1222,6.5",
+        f"{CLEAN},4.25,1222,6.5",
+        f"{CLEAN}Total (all),4.25,1222,6.5\nSource: a survey",
+        f"{CLEAN}\nAll values are from 1987\nand were checked",
+        CLEAN.replace("\nÄ", "\n,cm,kg,(index)\nÄ"),
+        f"Year,2020,3\n\n{CLEAN}",
+        f"# {CLEAN}".replace(",", " "),
         f"sep=;\n{EUROPEAN}",
         f"Measured in 1987, by hand\n\n{CLEAN}",
         f"Survey;;;\nYear:;1987;;\n;;;\n{EUROPEAN}",
@@ -76,6 +82,18 @@ def test_spreadsheet_and_array(tmp_path):
         (",0,1\n0,1.5,2\n1,3,4\n2,3,5\n", ["0", "1"], 3),
         ('"a","b"\n"1",5,2\n"2",3,4\n"3",3,9\n', ["a", "b"], 3),
         ("n,a\n" + "".join(f"{i + 1},{i * i + 3}\n" for i in range(6)), ["a"], 6),
+        ("land,2021,2020,2019\nA,10,20,30\nB,50,30,10\n", ["2021", "2020", "2019"], 2),
+        ("land,pop,2019,2020\nA,7,20,30\nB,5,30,10\n", ["pop", "2019", "2020"], 2),
+        ("s,400,450,500\nA,.1,.2,.3\nB,.5,.3,.1\nC,.4,.4,.2\n", ["400", "450", "500"], 3),
+        ("0,1\n0.5,0.1\n0.2,0.3\n0.9,0.4\n", ["0", "1"], 3),
+        ("1990,1995\n1991,2003\n1960,1975\n", ["column_1", "column_2"], 3),
+        ("0\n1\n10\n11\n", ["column_1"], 4),
+        ("height\n1,52\n1,75\n2,01\n", ["height"], 3),
+        ("a b\n1,5 2,5\n3,5 4,5\n5,5 7,5\n", ["a", "b"], 3),
+        ("name v\nx 1\ny 2\nz 5\n", ["v"], 3),
+        ("body height\n1.5\n1.7\n1.6\n", ["body height"], 3),
+        ("Survey results, March\nh,w\n1,2\n3,4\n5,7\n", ["h", "w"], 3),
+        ("CustomerID,id,acid\n156,7,2\n112,7,1\n", ["acid"], 2),
         ("ID,a,a\n17,1,2\n12,4,1\n", ["a", "a_3"], 2),
     ],
 )
@@ -94,6 +112,9 @@ def test_numeric_label_is_no_feature_and_keeps_its_text(read):
     [
         ",a,b,c\na,0,3,4\nb,3,0,5\nc,4,5,0\n",
         "0,3,4\n3,0,5\n4,5,0\n",
+        ",a,b,c\na,,,\nb,3,,\nc,4,5,\n",
+        ",a,b,c\na,-,3,4\nb,,-,5\nc,,,-\n",
+        ",17,9,12\n17,0,3,4\n9,3,0,5\n12,4,5,0\n",
         ",a,b,c\na,0\nb,3,0\nc,4,5,0\n",
     ],
 )
@@ -114,6 +135,9 @@ def test_distance_matrix_is_recognised(read, content):
         ("a,b\n" + "1.5,2\n" * 500 + "x,2\n", "row 502, column 'a'"),
         ("a,b\n1,2\n3,4,5\n6,7\n8,9\n", "row 3 has more cells"),
         ('a,b\n"1,234",2\n"5,678",4\n', "--decimal"),
+        (f"{CLEAN}D,,,\n", "row 5, column 'größe' has no value"),
+        ("a,b\nn.d.,n.d.\n1,2\n3,5\n", "row 2, column 'a'"),
+        ("10,50,300\n.1,.2,.3\n.5,.3,.1\n.4,.4,.2\n", "--header or --no-header"),
         ("a,b\n1,2\n", "1 usable row"),
         ("a,b\nx,y\n", "no numbers"),
         ("", "empty"),
@@ -155,3 +179,53 @@ def test_any_numbers_survive_any_dialect(tmp_path_factory, rows, marks, header):
     lines = [marks[0].join(str(value).replace(".", marks[1]) for value in row) for row in rows]
     path.write_text("\n".join([marks[0].join("abc")] * header + lines))
     assert read_data(path, distances=False).values.tolist() == list(map(list, rows))
+
+
+def test_codes_and_long_identifiers_keep_their_text(read):
+    data = read("id,a,kind\n9007199254740993,1,1.10\n9007199254740995,3,1.1\n\n", label="kind")
+    assert (data.features, list(data.labels)) == (["a"], ["1.10", "1.1"])
+    assert list(data.cells["id"]) == ["9007199254740993", "9007199254740995"]
+
+
+def saved_book(folder, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        sheet.sheet_state = "hidden" if name == "hidden" else "visible"
+        for row in rows:
+            sheet.append(row)
+    book.active = len(sheets) - 1
+    book.save(folder / "book.xlsx")
+    return book, folder / "book.xlsx"
+
+
+@pytest.mark.parametrize("decimal", [None, ","])
+def test_true_numbers_of_the_visible_data_sheet_ignore_the_decimal_mark(tmp_path, decimal):
+    _, path = saved_book(
+        tmp_path,
+        hidden=VALUES,
+        cover=[["Version", 2], ["Year", 2020]],
+        data=[["a", "b"], [1.125, "2,5"], [3.125, "4,5"]],
+    )
+    assert read_data(path, decimal=decimal).values.tolist() == [[1.125, 2.5], [3.125, 4.5]]
+
+
+def test_stray_cell_is_named_and_a_stray_format_is_ignored(tmp_path):
+    book, path = saved_book(tmp_path, data=VALUES)
+    book.active["AZ1000000"].number_format = "0.00"
+    book.save(path)
+    assert read_data(path).values.tolist() == VALUES
+    book.active["AZ1000000"] = "x"
+    book.save(path)
+    with pytest.raises(ValueError, match="column AZ and row 1000000"):
+        read_data(path)
+
+
+def test_broken_or_empty_array_is_refused(tmp_path):
+    np.save(path := tmp_path / "array.npy", np.zeros((0, 2)))
+    with pytest.raises(ValueError, match="empty"):
+        read_data(path)
+    path.write_bytes(path.read_bytes().replace(b"}", b" "))
+    with pytest.raises(ValueError, match="not a complete"):
+        read_data(path)

@@ -21,7 +21,7 @@ from annealkit.clustering.relocation.nearest import nearest_centres
 from annealkit.clustering.relocation.search import Search, TooFine
 from annealkit.clustering.square_error import Partition, cluster_centres
 from annealkit.core.annealing import TRACE, Annealing, rescale
-from annealkit.duplicates import RowIndex
+from annealkit.duplicates import RowIndex, check_distinct
 from annealkit.monitor import Callback
 from annealkit.parameters import ClusterCount, Effort, Seed, checked
 from annealkit.threads import Threads
@@ -68,11 +68,7 @@ def fit_kmeans(
     rows = standardiser.apply(patterns)
     equal = RowIndex(rows).groups
     n, heaviest = len(equal.first), counted.max()
-    if n < k:
-        which = "" if everyone else " with a positive weight"
-        raise ValueError(
-            f"{k} clusters are asked for, but beyond rounding there are only {n} distinct points{which}"
-        )
+    check_distinct(k, n, "" if everyone else " with a positive weight")
     merged: Any = np.bincount(equal.group, counted / heaviest)
     rows = rows if equal.trivial else rows[equal.first]
 

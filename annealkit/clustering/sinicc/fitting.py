@@ -19,7 +19,7 @@ from annealkit.core.annealing import TRACE, Annealing, anneal, rescale
 from annealkit.core.metropolis import Metropolis
 from annealkit.core.parts import Chain, Progress, Schedule
 from annealkit.core.schedules import Sinicc
-from annealkit.duplicates import RowIndex
+from annealkit.duplicates import RowIndex, check_distinct
 from annealkit.monitor import Callback
 from annealkit.parameters import ClusterCount, Count, Effort, Seed, checked
 from annealkit.random import Stream, new_stream
@@ -60,6 +60,7 @@ def fit_criterion(
     min_size: int = 1,
     max_size: int | None = None,
     *,
+    min_clusters: int = 1,
     init: Any = None,
     n_init: int | None = None,
     effort: float = 1.0,
@@ -70,10 +71,12 @@ def fit_criterion(
     (n, width), report = problem.rows.shape, callback or (lambda _: None)
     if n == 0:
         raise ValueError("there are no objects to cluster")
-    limits, given = Sizes.checked(n, k, min_size, max_size), checked_start(init, n, k)
+    limits, given = Sizes.checked(n, k, min_size, max_size, min_clusters), checked_start(init, n, k)
     if problem.built_in and init is None:
+        distinct = len(RowIndex(problem.rows).groups.first)
+        check_distinct(min_clusters, distinct)
         # Further labels could only part equal rows, at no gain.
-        k = min(k, len(RowIndex(problem.rows).groups.first) if limits.most == n else n)
+        k = min(k, distinct if limits.most == n else n)
     affordable = 1 if problem.plain else _WORK_FOR_STARTS / (n * (width + 50))
     starts = n_init or int(min(max(affordable, 1), _MOST_STARTS))
     generator, runs = np.random.default_rng(seed), list[Labelled]()

@@ -59,7 +59,7 @@ class Relabel(NamedTuple):
         own = state.labels[i]
         label = self.new_label(own, stream)
         if limits.least <= state.sizes[label] + 1 <= limits.most and (
-            state.sizes[own] > limits.least or state.sizes[own] == 1
+            state.sizes[own] > limits.least or (state.sizes[own] == 1 and self.may_close())
         ):
             change = self.criterion.change_of(state, i, label)
         else:
@@ -68,10 +68,13 @@ class Relabel(NamedTuple):
             raise ValueError("the criterion's change is NaN or minus infinity")
         return change, (i, label, self.tally[0]["cost"] + change)
 
+    def may_close(self) -> bool:
+        return bool(self.state.used.size[0] > self.limits.fewest)
+
     def move_together(self, i: int, label: int, stream: Stream) -> float:
-        state, (least, most) = self.state, self.limits
+        state, (least, most, _) = self.state, self.limits
         own, joined = state.labels[i], state.sizes[label]
-        swap = joined == most or (joined > 0 and uniform(stream) < 0.5)
+        swap = joined == most or (joined > 0 and (not self.may_close() or uniform(stream) < 0.5))
         partner = self.member_of(label, stream) if swap else i
         change = 0.0
         while True:

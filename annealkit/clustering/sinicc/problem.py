@@ -81,5 +81,7 @@ def _dissimilarities(data: Any, metric: Any) -> tuple[Floats, float]:
     matrix = Matrix.of(data)
     if matrix.weights is not None:
         pair = pair_at(int(matrix.weights.argmin()), n)
-        raise ValueError(f"the pair {pair} is NaN, and clustering needs every dissimilarity")
+        raise ValueError(
+            f"the pair {pair} is NaN (objects are counted from 0), and clustering needs every pair"
+        )
     return matrix.values, matrix.scale

@@ -9,27 +9,30 @@ from annealkit.clustering.sinicc.labelling import UNLABELLED
 
 
 class Sizes(NamedTuple):
-    """A label is either unused, or has from `least` to `most` objects."""
+    """A label is either unused, or has from `least` to `most` objects. At least `fewest` are used."""
 
     least: int
     most: int
+    fewest: int
 
     @classmethod
-    def checked(cls, n: int, k: int, least: int, most: int | None) -> Self:
-        sizes = cls(least, n if most is None else min(most, n))
+    def checked(cls, n: int, k: int, least: int, most: int | None, fewest: int) -> Self:
+        sizes = cls(least, n if most is None else min(most, n), fewest)
+        if fewest > k:
+            raise ValueError(f"min_clusters is {fewest}, above max_clusters ({k})")
         if most is not None and least > most:
             raise ValueError(f"min_size is {least}, above max_size ({most})")
         if not sizes.counts(n, k):
             span = f"at least {least}" if most is None else f"{least} to {most}"
             raise ValueError(
                 f"the size limits cannot be met: {n} objects do not divide into "
-                f"at most {k} clusters of {span} each"
+                f"{k if fewest == k else f'{fewest} to {k}'} clusters of {span} each"
             )
         return sizes
 
     def counts(self, n: int, k: int) -> range:
         """The numbers of clusters that n objects can form."""
-        return range(-(-n // self.most), min(n // self.least, k) + 1)
+        return range(max(-(-n // self.most), self.fewest), min(n // self.least, k) + 1)
 
     def completed(self, given: Integers, k: int, generator: np.random.Generator) -> Integers:
         """Label the unlabelled objects at random, within the limits."""
@@ -43,7 +46,7 @@ class Sizes(NamedTuple):
             if count >= np.count_nonzero(sizes) and lacking[:count].sum() <= len(free)
         ]
         if not counts or sizes.max() > self.most:
-            raise ValueError("init cannot be completed within min_size and max_size")
+            raise ValueError("init cannot be completed within the limits on sizes and clusters")
         count = generator.choice(counts) if self.least > 1 else counts[-1]
         chosen, needed = ranked[:count], lacking[:count]
         room = self.most - sizes[chosen] - needed
