@@ -150,7 +150,7 @@ def test_awkward_numbers(values, k, error, used):
 )
 def test_move_keeps_the_size_limits_and_its_totals(n, k, least, slack, seed):
     limits, generator = Sizes(least, least + slack, 1 + seed % k), np.random.default_rng(seed)
-    if not any(m * least <= n <= m * limits.most for m in range(1, k + 1)):
+    if not any(m * least <= n <= m * limits.most for m in range(limits.fewest, k + 1)):
         with pytest.raises(ValueError, match="cannot be met"):
             Sizes.checked(n, k, *limits)
         return
@@ -164,6 +164,7 @@ def test_move_keeps_the_size_limits_and_its_totals(n, k, least, slack, seed):
         (move.accept if taken else move.reject)(step)
         assert np.array_equal(before, state.labels) != taken
         assert all(least <= size <= limits.most for size in Counter(state.labels).values())
+        assert len(set(state.labels)) >= limits.fewest
         assert set(state.used.order[: state.used.size[0]]) == set(state.labels)
     np.testing.assert_allclose(state.sums, np.eye(k)[state.labels].T @ data, atol=1e-12)
 
