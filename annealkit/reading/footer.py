@@ -28,10 +28,12 @@ def footnotes(cells: pd.DataFrame) -> int:
 
 def ends_in_totals(cells: pd.DataFrame, numbers: pd.DataFrame) -> bool:
     """Whether the last row holds sums, and is named so or is the only one with no name."""
+    if len(cells) < 3:
+        return False
     texts = [cells[name] for name in cells if name not in numbers]
     named = any(_TOTAL.match(str(cell)) for cell in cells.iloc[-1:].to_numpy().ravel())
     nameless = any(text.iloc[-1] == "" and (text == "").sum() == 1 for text in texts)
-    if len(cells) < 3 or not (named or nameless):
+    if not (named or nameless):
         return False
     values = numbers.to_numpy()
     with np.errstate(all="ignore"):

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import zipfile
+import zlib
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -29,7 +30,7 @@ def read_spreadsheet(path: Path, sheet: str | None, decimal: str | None) -> Deli
         _check_size(path)
         book = CalamineWorkbook.from_path(path)
         name, rows = _chosen_sheet(book, sheet)
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise ValueError(f"it cannot be opened as a spreadsheet ({error})") from None
     # Only numbers that were typed as text can have a decimal comma.
     typed = (cell for row in rows[:_ROWS_INSPECTED] for cell in row if isinstance(cell, str))

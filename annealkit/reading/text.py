@@ -36,7 +36,7 @@ def read_text(path: Path, decimal: str | None) -> Delimited:
             "nor named .xlsx or .npy"
         )
     text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
-    if re.match(r"sep=[^\n]\n", text):  # Excel's own hint
+    if re.match(r"sep=[\t -~]\n", text):  # Excel's own hint
         return Delimited(text[5:].encode(), text[4], decimal)
     sample = "\n".join(text[:_CHARACTERS_SNIFFED].split("\n")[:_LINES_SNIFFED])
     words = [line.split() for line in sample.split("\n") if line.strip()]

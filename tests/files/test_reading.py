@@ -222,6 +222,17 @@ def test_stray_cell_is_named_and_a_stray_format_is_ignored(tmp_path):
         read_data(path)
 
 
+def test_damaged_spreadsheet_and_a_lone_header_are_refused(tmp_path, read):
+    _, path = saved_book(tmp_path, data=VALUES)
+    content = path.read_bytes()
+    start = content.index(b"sheet1.xml") + len(b"sheet1.xml")
+    path.write_bytes(content[:start] + b"\xff" * 20 + content[start + 20 :])
+    with pytest.raises(ValueError, match="cannot be opened as a spreadsheet"):
+        read_data(path)
+    with pytest.raises(ValueError, match="no numeric column"):
+        read("1", header=True)
+
+
 def test_broken_or_empty_array_is_refused(tmp_path):
     np.save(path := tmp_path / "array.npy", np.zeros((0, 2)))
     with pytest.raises(ValueError, match="empty"):
