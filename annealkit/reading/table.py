@@ -45,6 +45,9 @@ def table_of_array(path: Path, condensed: bool) -> Table:
         array = np.load(path, mmap_mode="r")
     except (ValueError, EOFError, OverflowError, SyntaxError, TokenError):
         raise ValueError("it is not a complete .npy file of plain numbers") from None
+    except OSError as error:  # even mapping a file needs address space
+        size = path.stat().st_size
+        raise ValueError(f"its {size:,} bytes cannot be loaded: {error.strerror}") from None
     if (
         not isinstance(array, np.ndarray)
         or array.dtype.kind not in "biuf"
