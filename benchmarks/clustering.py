@@ -137,7 +137,7 @@ def _draw(curves: dict[str, tuple[dict[float, Point], dict[str, Point]]]) -> Fig
             axes.plot(1000 * seconds, gaps, label=name, ms=5 if index else 2.5, **look(index))
         axes.set_title(case, fontsize=8)
         log_scale(axes, "x", 4)
-        log_scale(axes, "y", 4)
+        log_scale(axes, "y", 4, least_ratio=10)
     for axes in panels[len(curves) :]:
         axes.remove()
     figure.legend(*panels[0].get_legend_handles_labels(), loc="upper center", ncols=5)

@@ -28,6 +28,7 @@ class Recipe(NamedTuple):
     """The search at effort 1."""
 
     starts: int
+    starts_per_point: float  # if that makes more, since more points have more basins
     reheats: int
     rounds: int  # of each trial, before a quench of a fifth as many
     reheat_rounds: int  # for each point, if that makes a reheat longer
@@ -41,20 +42,21 @@ class Recipe(NamedTuple):
 
 
 _SMOOTH = Recipe(
-    6, 2, 1000, 0, ((1, 1.0), (1, 1.0), (0, 1.0)), 0.03, (0.1, 0.03), 5e-5, 50, (0.0,), 100
+    6, 0, 2, 1000, 0, ((1, 1.0), (1, 1.0), (0, 1.0)), 0.03, (0.1, 0.03), 5e-5, 50, (0.0,), 100
 )
 # The absolute stress has a corner at every pair, and so many more local minima.
 _CORNERED = Recipe(
     12,
+    0.16,
     4,
-    600,
+    1200,
     30,
     ((1, 3.0), (0, 1.0), (1, 1.0), (0, 0.3)),
     0.005,
     (0.1, 0.01, 0.03, 0.003),
-    2e-6,
+    3e-6,
     100,
-    (1e-2, 1e-3, 1e-4, 1e-5),
+    (1e-2, 1e-3, 1e-4),
     75,
 )
 
@@ -88,7 +90,8 @@ class Search:
 
     def run(self, start: Floats | None = None) -> Floats:
         """Return the best map found. Given a `start`, stay in its basin, and end no higher."""
-        starts = 0 if start is not None else math.ceil(self.recipe.starts * self.repeats)
+        usual = max(self.recipe.starts, self.recipe.starts_per_point * min(self.pairs.n, 150))
+        starts = 0 if start is not None else math.ceil(usual * self.repeats)
         reheats = 2 * math.ceil(self.recipe.reheats * self.repeats / 2)
         self.monitor.expect(starts + reheats + 3)
         best: tuple[float, Any] = (math.inf, None)
