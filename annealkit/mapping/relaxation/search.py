@@ -42,22 +42,33 @@ class Recipe(NamedTuple):
 
 
 _SMOOTH = Recipe(
-    6, 0, 2, 1000, 0, ((1, 1.0), (1, 1.0), (0, 1.0)), 0.03, (0.1, 0.03), 5e-5, 50, (0.0,), 100
+    starts=6,
+    starts_per_point=0,
+    reheats=2,
+    rounds=1000,
+    reheat_rounds=0,
+    kinds=((1, 1.0), (1, 1.0), (0, 1.0)),
+    cold=0.03,
+    reheated=(0.1, 0.03),
+    tolerance=5e-5,
+    evaluations=50,
+    smoothings=(0.0,),
+    small=100,
 )
 # The absolute stress has a corner at every pair, and so many more local minima.
 _CORNERED = Recipe(
-    12,
-    0.16,
-    4,
-    1200,
-    30,
-    ((1, 3.0), (0, 1.0), (1, 1.0), (0, 0.3)),
-    0.005,
-    (0.1, 0.01, 0.03, 0.003),
-    3e-6,
-    100,
-    (1e-2, 1e-3, 1e-4),
-    75,
+    starts=12,
+    starts_per_point=0.16,
+    reheats=4,
+    rounds=1200,
+    reheat_rounds=30,
+    kinds=((1, 3.0), (0, 1.0), (1, 1.0), (0, 0.3)),
+    cold=0.005,
+    reheated=(0.1, 0.01, 0.03, 0.003),
+    tolerance=3e-6,
+    evaluations=100,
+    smoothings=(1e-2, 1e-3, 1e-4),
+    small=75,
 )
 
 
