@@ -39,7 +39,7 @@ def measure(card: Scorecard) -> None:
     growth = _fit(mixture(1_000_000, 20, 10))[1] / _fit(large)[1]
     card.at_most("map a million rows ÷ 100,000: time", growth, 15)
     for n in (5_000, 20_000, 100_000):
-        gains = [_fit(large[:n])[1] / _fit(large[:n], n_jobs=2)[1] for _ in range(5)]
+        gains = [_fit(large[:n])[1] / _fit(large[:n], n_jobs=2)[1] for _ in range(11)]
         card.at_least(f"map {n:,} rows: two threads ÷ one", float(np.median(gains)), 1.5)
 
     with tempfile.TemporaryDirectory() as folder:

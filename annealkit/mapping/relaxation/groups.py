@@ -5,6 +5,7 @@ neither drifts nor turns away from the rest of the map, and groups can run side 
 """
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -47,11 +48,12 @@ def relax_groups(
     groups = np.array(pieces(n, _GROUP))
     # The kernel measures Euclidean groups itself. Others come from SciPy, one at a time.
     measured = rows.shape[1] if features.standardiser else 0
-    size = min(_VALUES_IN_A_PIECE / (_GROUP * measured), len(groups) / 8) if measured else 1
-    batches = pieces(len(groups), size)
+    size = (
+        min(_VALUES_IN_A_PIECE / (_GROUP * measured), max(len(groups) / 8, 10)) if measured else 1
+    )
+    batches = [(groups[slice(*part)], new_stream(generator)) for part in pieces(len(groups), size)]
 
-    def relax_batch(task: tuple[Integers, Integers, Cooling, Stream]) -> None:
-        order, bounds, cooling, stream = task
+    def relax_batch(order: Integers, cooling: Cooling, bounds: Integers, stream: Stream) -> None:
         monitor.pause()
         targets, factors = (zeros((count, padded(_GROUP)), dtype) for count in (_ROUNDS, 1))
         if not measured:
@@ -62,13 +64,13 @@ def relax_groups(
         rings = tuple(empty_ring(count, _GROUP, dtype) for count in axes)
         _relax_each(pairs, cooling, rows, points, order, bounds, rings, np.arange(_ROUNDS), stream)
 
+    order = generator.permutation(n)
     for sweep in range(sweeps):
         hot, cold = (geometric(_HOT, _COLD, (sweep + end) / sweeps) for end in (0, 1))
-        order, cooling = generator.permutation(n), Cooling(hot, cold, _ROUNDS, points.shape[1])
-        tasks = [
-            (order, groups[slice(*batch)], cooling, new_stream(generator)) for batch in batches
-        ]
-        threads.map(relax_batch, tasks)
+        cooling = Cooling(hot, cold, _ROUNDS, points.shape[1])
+        tasks: list[Any] = [partial(relax_batch, order, cooling, *batch) for batch in batches]
+        # The next order is drawn meanwhile, or all threads would wait for it.
+        order = threads.map(lambda task: task(), [partial(generator.permutation, n), *tasks])[0]
         monitor.record("sweep", hot, math.nan)
 
 
