@@ -168,3 +168,11 @@ def test_no_central_cluster_swallows_the_groups_in_many_dimensions():
     means = np.array([patterns[ward == label].mean(axis=0) for label in range(40)])
     errors = [AnnealedKMeans(40, random_state=seed).fit(patterns).inertia_ for seed in range(4)]
     assert np.mean(errors) < 1.005 * np.sum((patterns - means[ward]) ** 2)
+
+
+@pytest.mark.parametrize("seed", [0, 6, 7])
+def test_weights_over_many_orders_of_magnitude_do_not_derail_the_search(seed):
+    generator = np.random.default_rng(seed)
+    patterns, weights = generator.normal(size=(1000, 3)), np.exp(15 * generator.normal(size=1000))
+    peer = KMeans(10, n_init=10, random_state=0).fit(patterns, sample_weight=weights)
+    assert fitted(patterns, 10, weights).inertia_ <= 1.001 * peer.inertia_

@@ -18,6 +18,7 @@ from annealkit.compiling import kernel, piece
 from annealkit.lanes import LANES, first_at_most, store, zeros
 
 NONE = -1
+_LEAST_REST = 1e-3  # of a leaver's weight; less would be updated mostly by its rounding
 UNTRIED = 1.0  # no split saves more than a cluster's whole error
 # Members form a linked list, which takes memory for n and not for k × n.
 _MEMBER = np.dtype(
@@ -136,6 +137,23 @@ def _change_weight(state: Clusters, label: int, i: int, added: float, error: flo
         shift_centre(state.centres[0], label, state.rows, i, added / cluster["weight"])
 
 
+@kernel
+def _recount(rows: Any, members: Any, clusters: Any, centres: Floats, label: int) -> float:
+    """Recompute a cluster from its members, and return the correction to its error."""
+    cluster = clusters[label]
+    i, weight, error, before = cluster["first"], 0.0, 0.0, cluster["error"]
+    for axis in range(rows.shape[1]):
+        centres[label, axis] = rows[i, axis]
+    while i != NONE:
+        added = members[i]["weight"]
+        error += transfer_factor(weight, added) * squared_distance(rows, i, centres, label)
+        weight += added
+        shift_centre(centres, label, rows, i, added / weight)
+        i = members[i]["next"]
+    cluster["weight"], cluster["error"] = weight, error
+    return float(error - before)
+
+
 @piece
 def transfer(state: Clusters, i: int, label: int, forced: bool) -> None:
     """Move pattern `i` to a cluster if that lowers the square error, or if `forced`."""
@@ -146,9 +164,8 @@ def transfer(state: Clusters, i: int, label: int, forced: bool) -> None:
     if left["size"] > 1:
         if not left["weight"] > weight:  # the others' weight is lost in this one's rounding
             left["weight"] = weight * (1 + 1e-15)
-        loss = transfer_factor(left["weight"], -weight) * squared_distance(
-            state.rows, i, centres, own
-        )
+        square = squared_distance(state.rows, i, centres, own)
+        loss = max(transfer_factor(left["weight"], -weight) * square, loss)
     gain = transfer_factor(state.clusters[label]["weight"], weight)
     gain *= squared_distance(state.rows, i, centres, label)
     if forced or (gain < -loss * (1 - 1e-12) and left["size"] > 1):
@@ -159,6 +176,8 @@ def transfer(state: Clusters, i: int, label: int, forced: bool) -> None:
         _change_weight(state, own, i, -weight, loss)
         _change_weight(state, label, i, weight, gain)
         tally["cost"] += gain + loss
+        if left["size"] and left["weight"] < _LEAST_REST * weight:
+            tally["cost"] += _recount(state.rows, state.members, state.clusters, centres, own)
 
 
 @kernel
