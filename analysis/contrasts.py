@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -59,6 +60,11 @@ class Estimate:
     df: float
     groups: tuple[int, ...]  # how many data sets each independent group has
     differences: pd.Series | None  # by data set, if all terms share them
+
+    @classmethod
+    def of_mean(cls, sample: pd.Series) -> Self:
+        """From one value for each data set."""
+        return cls(sample.mean(), sample.sem(), len(sample) - 1, (len(sample),), sample)
 
     @property
     def interval(self) -> tuple[float, float]:

@@ -66,11 +66,7 @@ def correlations_table(results: Results, spec: TableSpec) -> Table:
         ranks -= ranks.groupby(runs["dataset"]).transform("mean")
         sums = (ranks**2).assign(both=ranks.prod(axis=1)).groupby(runs["dataset"]).sum()
         each = (sums["both"] / np.sqrt(sums[cost] * sums[other])).dropna()
-        return (
-            Estimate(each.mean(), each.sem(), len(each) - 1, (len(each),), each)
-            if len(each)
-            else None
-        )
+        return Estimate.of_mean(each) if len(each) else None
 
     rows = (
         (

@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 from matplotlib.figure import Figure
-from scipy import stats
 
+from analysis.contrasts import Estimate
 from analysis.design import FigureSpec
 from analysis.mean_tables import column_factor, conditions
 from analysis.plotting import Drawing, grid, log_scale, look, shorten
@@ -47,14 +47,14 @@ def _draw(results: Results, measure: str) -> Figure:
             runs = results.select(method.name, cell | {across: level}).dropna(subset=measure)
             if runs.empty:
                 continue
-            means = runs.groupby("dataset")[measure].mean()
-            half = np.nan_to_num(means.sem() * stats.t.ppf(0.975, len(means) - 1))
+            mean = Estimate.of_mean(runs.groupby("dataset")[measure].mean())
+            half = np.nan_to_num(mean.interval[1] - mean.effect)
             milliseconds = 1000 * floored(runs, "cpu_seconds").mean()
             # Among several methods, the colour tells the method and the marker the level.
             style = look(index - names.index(method.name))
             if len(methods) > 1:
                 style["color"] = look(methods.index(method.name))["color"]
-            bars = axes.errorbar(milliseconds, means.mean(), half, ls="", ms=5, lw=0.8, **style)
+            bars = axes.errorbar(milliseconds, mean.effect, half, ls="", ms=5, lw=0.8, **style)
             handles[label] = bars.lines[0]
         axes.set(title=shorten(levels_text({across: level}), 28), xlabel="CPU milliseconds")
         axes.grid()

@@ -39,6 +39,11 @@ def read_only(array: Any) -> Any:
     return view
 
 
+def some_rows(n: int, most: int) -> Integers:
+    """All rows, or a fixed sample of `most`, in order."""
+    return np.sort(np.random.default_rng(0).choice(n, min(n, most), replace=False))
+
+
 def exact_unit(scale: float) -> float:
     """1, unless squares of this scale would overflow or vanish; then a power of two near it."""
     return 1.0 if 1e-100 < scale < 1e100 else math.ldexp(1.0, math.frexp(scale)[1] - 1)

@@ -9,8 +9,8 @@ import numpy as np
 from analysis.csv_files import write_columns
 from analysis.measures import UndefinedMeasure, modified_gamma, modified_rand, silhouette
 from analysis.user_figures import cluster_figure
-from annealkit.arrays import Floats, Integers
-from annealkit.cli.job import Job, say, some_rows
+from annealkit.arrays import Floats, Integers, some_rows
+from annealkit.cli.job import Job, say
 from annealkit.clustering.relocation.fitting import fit_kmeans
 from annealkit.clustering.sinicc.fitting import fit_criterion
 from annealkit.clustering.sinicc.problem import Problem
@@ -117,13 +117,12 @@ def _metric(job: Job) -> str:
 def _scores(job: Job, labels: Integers, several: bool) -> dict[str, Any]:
     data, some = job.data, some_rows(len(labels), _MOST_PAIRED)
     scores: dict[str, Any] = {"clusters": int(labels.max()) + 1}
-    sample = data.values[np.ix_(some, some)] if data.is_distances else data.values[some]
     if not data.is_distances:
         scores["square_error"] = square_error(data.values, labels)
-        scores["gamma"] = job.measure("gamma", modified_gamma, sample, labels[some])
+        scores["gamma"] = job.measure("gamma", modified_gamma, data.among(some), labels[some])
     if several:
         scores["silhouette"] = job.measure(
-            "silhouette", silhouette, sample, labels[some], _metric(job)
+            "silhouette", silhouette, data.among(some), labels[some], _metric(job)
         )
     if data.labels is not None:
         scores["rand"] = job.measure("rand", _rand, data.labels, labels)
@@ -143,7 +142,7 @@ def _centres(job: Job, labels: Integers, constant: dict[str, int]) -> dict[str, 
     columns |= {"cluster": np.arange(len(sizes)), "size": sizes}
     if data.is_distances:
         members = [np.flatnonzero(labels == label) for label in range(len(sizes))]
-        medoids = [rows[np.nansum(data.values[np.ix_(rows, rows)], 0).argmin()] for rows in members]
+        medoids = [rows[np.nansum(data.among(rows), 0).argmin()] for rows in members]
         return columns | {"medoid": np.array(job.names, object)[medoids]}
     means = cluster_centres(data.unscaled, labels, len(sizes)).T
     names = [job.column_name(name, columns) for name in data.features]
@@ -158,11 +157,8 @@ def _plane(job: Job) -> tuple[Floats, Integers, list[str]]:
         names = [name + note for name in data.features]
         return data.values, np.arange(len(data.values)), [*names, ""]
     some = some_rows(len(data.values), _MOST_MAPPED)
-    source = (
-        Matrix.of(data.values[np.ix_(some, some)])
-        if data.is_distances
-        else Features.of(data.values[some], _metric(job))
-    )
+    sample = data.among(some)
+    source = Matrix.of(sample) if data.is_distances else Features.of(sample, _metric(job))
     embedding = relax_map(
         source, 2, "sammon", seed=job.options["seed"], n_jobs=job.options["n_jobs"]
     ).embedding

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,7 +20,7 @@ import annealkit
 from analysis.csv_files import write_columns
 from analysis.measures import UndefinedMeasure
 from analysis.plotting import save
-from annealkit.arrays import Integers, finite
+from annealkit.arrays import finite
 from annealkit.compiling import announce_compiling
 from annealkit.parameters import MOST_EFFORT
 from annealkit.reading.data import Data, read_data, tidied
@@ -40,13 +41,8 @@ _OUTPUTS = {
 }
 
 
-def say(text: str, stderr: bool = False) -> None:
-    Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True).print(text)
-
-
-def some_rows(n: int, most: int) -> Integers:
-    """All rows, or a fixed sample of `most`, in order."""
-    return np.sort(np.random.default_rng(0).choice(n, min(n, most), replace=False))
+def say(text: str) -> None:
+    Console(markup=False, highlight=False, emoji=False, soft_wrap=True).print(text)
 
 
 @dataclass
@@ -97,13 +93,13 @@ class Job:
         """What to write beside the points, if they are few."""
         return self.names if len(self.data.values) <= _MOST_NAMED else None
 
-    @property
+    @cached_property
     def names(self) -> list[str] | None:
         """The rows' names, if something tells them apart."""
         data = self.data
-        for name in data.cells:
+        for name in data.cells.columns.drop(data.features):
             column = data.cells[name][data.kept]
-            if name not in data.features and column.dtype.kind == "O" and column.is_unique:
+            if column.dtype.kind == "O" and column.is_unique:
                 return list(column)
         return data.features if data.is_distances else None
 

@@ -3,13 +3,12 @@
 from functools import partial
 from typing import Any
 
-import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
 from analysis.measures import UndefinedMeasure, adist, alocal
 from analysis.user_figures import map_figure
-from annealkit.arrays import Floats
-from annealkit.cli.job import Job, some_rows
+from annealkit.arrays import Floats, some_rows
+from annealkit.cli.job import Job
 from annealkit.dissimilarities import Features, Matrix
 from annealkit.mapping.relaxation.fitting import relax_map
 from annealkit.mapping.stress import Stress
@@ -57,5 +56,5 @@ def _some_pairs(data: Data, source: Features | Matrix, embedding: Floats) -> tup
     if isinstance(source, Features):
         targets = source.among(chosen) * source.scale
     else:
-        targets = squareform(data.values[np.ix_(chosen, chosen)], checks=False)
+        targets = squareform(data.among(chosen), checks=False)
     return targets, pdist(embedding[chosen] / source.scale) * source.scale

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from annealkit.arrays import Floats
+from annealkit.arrays import Floats, some_rows
 from annealkit.dissimilarities import Features, Matrix, check_objects
 from annealkit.estimators import COMMON_CONSTRAINTS, count, generator_from
 from annealkit.mapping.relaxation.anchors import place_all
@@ -156,7 +156,7 @@ class SammonMapping(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
                 new = features.prepared(X)
                 twins = features.index.find(new)
                 new = new[twins < 0]
-                chosen = np.sort(np.random.default_rng(0).choice(n, min(n, _MOST_ANCHORS), False))
+                chosen = some_rows(n, _MOST_ANCHORS)
                 placed = place_all(
                     len(new),
                     lambda rows: features.between(new[rows], chosen, rows.start),

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from annealkit.arrays import Floats, Standardiser
+from annealkit.arrays import Floats, Integers, Standardiser
 from annealkit.reading.columns import all_features, find_column, listed, named_features
 from annealkit.reading.matrix import looks_like_distances, mirrored, with_blank_diagonal
 from annealkit.reading.spreadsheet import SPREADSHEETS, read_spreadsheet
@@ -31,6 +31,10 @@ class Data:
     cells: pd.DataFrame  # the whole input
     kept: Any  # for each row of `cells`, whether it is in `values`
     notes: list[str]  # what the user should be told
+
+    def among(self, rows: Integers) -> Floats:
+        """The features of these rows, or the distances among them."""
+        return self.values[np.ix_(rows, rows)] if self.is_distances else self.values[rows]
 
 
 def read_data(

@@ -19,7 +19,7 @@ from annealkit.core.annealing import TRACE, Annealing, anneal, rescale
 from annealkit.core.metropolis import Metropolis
 from annealkit.core.parts import Chain, Progress, Schedule
 from annealkit.core.schedules import Sinicc
-from annealkit.duplicates import RowIndex, check_distinct
+from annealkit.duplicates import RowIndex, check_distinct, groups_from
 from annealkit.monitor import Callback
 from annealkit.parameters import ClusterCount, Count, Effort, Seed, checked
 from annealkit.random import Stream, new_stream
@@ -120,6 +120,7 @@ class _Search:
         # Frozen once about every move has been refused five times.
         until_frozen = Metropolis(length, 1, max(5 * len(start) * min(self.k, 50), length))
         last = float(hot.trace["temperature"][-1])
+        # Not Geometric, for which the whole loop would be compiled a second time.
         quench = Sinicc(_QUENCH_CHAINS, start=last, end=_QUENCH_FALL * last)
         cold = self._anneal(hot, until_frozen, quench, None)
         return replace(
@@ -162,4 +163,4 @@ class _Search:
 
 def _numbered_in_order(labels: Integers) -> Integers:
     _, first, codes = np.unique(labels, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(first))[codes]
+    return groups_from(first[codes]).group

@@ -12,10 +12,11 @@ from annealkit.clustering.sinicc.sizes import Sizes
 from annealkit.compiling import compiled
 from annealkit.core.parts import ChainSummary
 from annealkit.random import Stream, below, uniform
+from annealkit.subset import Subset
 
 Step = tuple[int, int, float]  # the object, its new label, and the cost after that
 
-_TALLY = np.dtype([("cost", "f8"), ("best", "f8"), ("steps", "i8"), ("strayed", "i8")])
+_TALLY = np.dtype([("cost", "f8"), ("best", "f8"), ("steps", "i8")])
 
 
 @compiled
@@ -33,17 +34,14 @@ class Relabel(NamedTuple):
     steps: Integers  # (object, its label before)
     best_labels: Integers
     # The objects that moved since the best, so that a new best is not a copy of all n labels.
-    strayed: Integers
-    has_strayed: NDArray[np.bool_]
+    strayed: Subset
 
     @classmethod
     def at(cls, criterion: Any, state: Labelling, limits: Sizes, cost: float) -> Self:
         n = len(state.labels)
-        tally, steps = np.array([(cost, cost, 0, 0)], _TALLY), np.empty((2 * limits.least, 2), int)
-        best = state.labels.copy()
-        return cls(
-            criterion, state, limits, tally, steps, best, np.empty(n, int), np.zeros(n, bool)
-        )
+        tally, steps = np.array([(cost, cost, 0)], _TALLY), np.empty((2 * limits.least, 2), int)
+        best, strayed = state.labels.copy(), Subset.where(np.zeros(n, bool))
+        return cls(criterion, state, limits, tally, steps, best, strayed)
 
     def new_label(self, own: int, stream: Stream) -> int:
         used, k = self.state.used.size[0], len(self.state.sizes)
@@ -133,15 +131,12 @@ class Relabel(NamedTuple):
         if tally["steps"] == 0:
             relabel(self.state, i, label)
         for step in range(max(tally["steps"], 1)):
-            moved = self.steps[step, 0] if step else i
-            if not self.has_strayed[moved]:
-                self.has_strayed[moved], self.strayed[tally["strayed"]] = True, moved
-                tally["strayed"] += 1
+            self.strayed.set_member(self.steps[step, 0] if step else i, True)
         tally["cost"], tally["steps"] = cost, 0
         if cost < tally["best"]:
-            for moved in self.strayed[: tally["strayed"]]:
-                self.best_labels[moved], self.has_strayed[moved] = self.state.labels[moved], False
-            tally["best"], tally["strayed"] = cost, 0
+            for moved in self.strayed.order[: self.strayed.size[0]]:
+                self.best_labels[moved] = self.state.labels[moved]
+            tally["best"], self.strayed.size[0] = cost, 0
 
     def reject(self, proposal: Step) -> None:
         tally = self.tally[0]

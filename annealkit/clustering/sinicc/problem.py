@@ -10,7 +10,7 @@ from scipy.spatial.distance import squareform
 from annealkit.arrays import Floats, Integers, Standardiser, checked_patterns, read_only
 from annealkit.clustering.sinicc.criteria import BuiltIn, SquareError, WithinClusters
 from annealkit.clustering.sinicc.own import Incremental, Total, Unpriced, compiled_change, evaluate
-from annealkit.dissimilarities import Features, Matrix, pair_at
+from annealkit.dissimilarities import Features, Matrix, objects_in, pair_at
 
 _MOST_IN_A_SQUARE = 10_000  # objects, for criteria that keep the whole matrix
 
@@ -70,7 +70,7 @@ class Problem:
 
 def _dissimilarities(data: Any, metric: Any) -> tuple[Floats, float]:
     """Return them condensed, and their unit."""
-    n = len(data) if np.ndim(data) == 2 else math.isqrt(2 * np.size(data)) + 1
+    n = len(data) if np.ndim(data) == 2 else objects_in(data)
     if n > _MOST_IN_A_SQUARE:
         raise ValueError(
             f"this criterion can take {_MOST_IN_A_SQUARE:,} objects, and there are {n:,}"
