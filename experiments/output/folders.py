@@ -5,21 +5,16 @@ whatever reason, is set aside before it is replaced, and a file that is not in t
 So an interruption at any point leaves a folder that the next command mends.
 """
 
-import itertools
 import json
-import shutil
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
-from datetime import datetime
+from collections.abc import Collection, Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
 
-from filelock import FileLock
-
+from analysis.results import replacing
+from analysis.results.digests import ABSENT, digest_of, file_state
 from analysis.results.manifest import MANIFEST, RUNS, Manifest, read_manifest
+from analysis.results.replacing import SET_ASIDE, copy, in_the_way, move_in, set_aside, states
 from experiments.errors import RequestError
-from experiments.running.dependencies import ABSENT, digest_of, file_state
-
-SET_ASIDE = "earlier"
 
 
 def ours(folder: Path) -> Manifest | None:
@@ -32,18 +27,9 @@ def ours(folder: Path) -> Manifest | None:
         raise RequestError(f"{error}. It is left alone: move it, or choose another out=") from None
 
 
-@contextmanager
-def staging(folder: Path) -> Iterator[Path]:
+def staging(folder: Path) -> AbstractContextManager[Path]:
     """Lock `folder` against other commands, and yield an empty place to build its next version."""
-    work = folder.parent / ".annealkit" / folder.name
-    work.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{work}.lock"):
-        shutil.rmtree(work, ignore_errors=True)
-        work.mkdir()
-        try:
-            yield work
-        finally:
-            shutil.rmtree(work, ignore_errors=True)
+    return replacing.staging(folder.parent / ".annealkit" / folder.name)
 
 
 def is_current(folder: Path, fingerprint: str) -> bool:
@@ -65,7 +51,7 @@ def copy_results(source: Path, destination: Path) -> None:
 
 
 def copy_files(source: Path, names: Iterable[str], destination: Path) -> None:
-    _copy(source, _inside(source, names), destination)
+    copy(source, _inside(source, names), destination)
 
 
 def publish(
@@ -94,48 +80,23 @@ def publish(
         kept = [*present, MANIFEST]
     elif _is_edited(old):
         kept.append(MANIFEST)
-    aside = _set_aside(folder, kept, folder.parent / SET_ASIDE / folder.name)
+    aside = set_aside(folder, kept, folder.parent / SET_ASIDE / folder.name)
     for name in (name for name in lost if name not in staged):
         (folder / name).unlink()
-    _move(work, [*staged, MANIFEST], folder)
+    move_in(work, [*staged, MANIFEST], folder)
     return aside
 
 
 def merge(work: Path, folder: Path, aside: Path) -> Path | None:
     """Move staged files into a folder that has no manifest. Those that they differ from go aside."""
     staged = _states(work)
-    lost = [name for name in staged if file_state(folder / name) not in (ABSENT, staged[name])]
-    kept = _set_aside(folder, lost, aside)
-    _move(work, staged, folder)
+    kept = set_aside(folder, in_the_way(folder, staged), aside)
+    move_in(work, staged, folder)
     return kept
 
 
 def _states(work: Path) -> dict[str, str]:
-    names = sorted(path.relative_to(work).as_posix() for path in work.rglob("*") if path.is_file())
-    return {name: file_state(work / name) for name in names if name != MANIFEST}
-
-
-def _set_aside(folder: Path, names: Collection[str], stem: Path) -> Path | None:
-    if not names:
-        return None
-    stamp = f"{stem}_{datetime.now():%Y-%m-%dT%H%M%S}"
-    places = (Path(f"{stamp}_{count}" if count > 1 else stamp) for count in itertools.count(1))
-    aside = next(place for place in places if not place.exists())
-    _copy(folder, names, aside)
-    return aside
-
-
-def _copy(source: Path, names: Iterable[str], destination: Path) -> None:
-    for name in names:
-        if (source / name).is_file():
-            (destination / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(source / name, destination / name)
-
-
-def _move(work: Path, names: Iterable[str], folder: Path) -> None:
-    for name in names:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (work / name).replace(folder / name)
+    return {name: state for name, state in states(work).items() if name != MANIFEST}
 
 
 def _inside(folder: Path, names: Iterable[str]) -> list[str]:

@@ -4,10 +4,10 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from analysis.results.digests import digest_of
 from experiments.design.files import Written
 from experiments.design.overrides import Override, folder_name
 from experiments.output.folders import ours
-from experiments.running.dependencies import digest_of
 
 
 class Places:

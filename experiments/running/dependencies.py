@@ -17,11 +17,11 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from analysis.results.digests import ABSENT, digest_of, file_state
 from experiments.design.loading import Environment
 
 Kind = Literal["file", "folder", "module", "library"]
 Fact = tuple[Kind, str, str]
-ABSENT = "absent"
 NOTHING = b""  # names the empty set of facts
 
 
@@ -85,24 +85,12 @@ class Observer:
         return f"{found.version}+{digest_of((found.read_text('RECORD') or '').encode())}"
 
 
-def file_state(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()[:32]
-    except OSError:
-        return ABSENT
-
-
 def folder_state(path: Path) -> str:
     try:
         names = sorted(each.name for each in path.iterdir() if each.name != "__pycache__")
     except OSError:
         return ABSENT
     return digest_of(repr(names).encode())
-
-
-def digest_of(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:32]
 
 
 class Currency:

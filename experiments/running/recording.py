@@ -11,17 +11,10 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
+from analysis.results.digests import ABSENT, file_state
 from annealkit.compiling import compile_afresh
 from experiments.design.loading import Environment
-from experiments.running.dependencies import (
-    ABSENT,
-    NOTHING,
-    Fact,
-    Observer,
-    Usage,
-    file_state,
-    folder_state,
-)
+from experiments.running.dependencies import NOTHING, Fact, Observer, Usage, folder_state
 from experiments.running.journal import Journal
 from experiments.running.versions import PACKAGES, ROOT
 
