@@ -145,8 +145,9 @@ def silhouette(patterns: ArrayLike, labels: ArrayLike, metric: str = "euclidean"
     codes = _codes(labels)
     if not 0 < codes.max() < len(codes) - 1:
         raise UndefinedMeasure("the silhouette needs from 2 to n − 1 clusters")
-    points = _points(patterns, codes) if metric == "euclidean" else np.array(patterns)
-    if metric == "precomputed":
+    points = _points(patterns, codes) if metric == "euclidean" else np.asarray(patterns)
+    if metric == "precomputed" and points.diagonal().any():
+        points = points.copy()
         np.fill_diagonal(points, 0)
     return float(silhouette_score(points, codes, metric=metric))
 
@@ -192,10 +193,16 @@ def scale_free_stress(patterns: ArrayLike, mapped: ArrayLike) -> float:
 
 
 def _codes(labels: ArrayLike) -> Codes:
-    array = np.asarray(labels)
+    # As objects, since an array of text gives every label the room of the longest.
+    is_text = isinstance(labels, list | tuple) and any(isinstance(each, str) for each in labels)
+    array = np.asarray(labels, dtype=object if is_text else None)
     if array.ndim != 1 or len(array) == 0:
         raise ValueError(f"labels must be a non-empty sequence, not of shape {array.shape}")
-    return np.unique(array.astype(str) if array.dtype == object else array, return_inverse=True)[1]
+    if array.dtype != object:
+        return np.unique(array, return_inverse=True)[1]
+    texts = [str(label) for label in array]
+    codes = {text: code for code, text in enumerate(sorted(set(texts)))}
+    return np.array([codes[text] for text in texts], np.intp)
 
 
 def _both_codes(labels_a: ArrayLike, labels_b: ArrayLike) -> tuple[Codes, Codes]:

@@ -1,10 +1,10 @@
 """annealkit cluster."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from scipy.spatial.distance import squareform
 
 from analysis.measures import UndefinedMeasure, modified_gamma, modified_rand, silhouette
 from analysis.results.csv_files import write_columns
@@ -14,10 +14,10 @@ from annealkit.cli.options import ClusterOptions
 from annealkit.clustering.relocation.fitting import fit_kmeans
 from annealkit.clustering.sinicc.criteria import WithinClusters
 from annealkit.clustering.sinicc.fitting import fit_criterion
-from annealkit.clustering.sinicc.problem import Problem
+from annealkit.clustering.sinicc.problem import MOST_IN_A_SQUARE, Problem
 from annealkit.clustering.square_error import cluster_centres, square_error
 from annealkit.inputs.arrays import Floats, Integers, Texts, some_rows
-from annealkit.inputs.dissimilarities import Features, Matrix
+from annealkit.inputs.dissimilarities import Matrix
 from annealkit.inputs.parameters import MOST_CLUSTERS, BuiltIn, Callback
 from annealkit.mapping.relaxation.fitting import relax_map
 
@@ -33,19 +33,25 @@ _CURVES = {
 }
 
 Method = Callable[[int, Callback], tuple[Integers, Scores]]  # from k to the labels and their costs
+Silhouette = Callable[[Integers], float]  # of the labels of all rows
 
 
 def cluster_file(options: ClusterOptions, counts: range) -> None:
     job = Job.start(options)
     criterion = options.criterion or ("dissimilarity" if job.data.is_distances else "square_error")
-    job = replace(job, options=replace(options, criterion=criterion))  # for summary.json
+    with job.naming_rows():
+        _cluster(job, criterion, counts)
+
+
+def _cluster(job: Job[ClusterOptions], criterion: BuiltIn, counts: range) -> None:
     several, fit = len(counts) > 1, _method(job, criterion, counts[-1])
     labels, scores = {}, {}
+    widths = _silhouette(job) if several else None
     with job.progress("Clustering") as callback:
         # The greatest k first, since only it can be refused for too few distinct rows.
         for done, k in enumerate(reversed(counts)):
             labels[k], own = fit(k, partial(_overall, callback, done, len(counts)))
-            scores[k] = {"k": k} | own | _scores(job, labels[k], several)
+            scores[k] = {"k": k} | own | _scores(job, labels[k], widths)
         shown = max(counts, key=lambda k: scores[k].get("silhouette") or -1)
         points, drawn, axis_labels = _plane(job)
     for k in counts:
@@ -61,7 +67,7 @@ def cluster_file(options: ClusterOptions, counts: range) -> None:
         for name, title in _CURVES.items()
         if several and name in scores[shown]
     }
-    title = f"{options.file.name}: {scores[shown]['clusters']} clusters"
+    title = f"{job.options.file.name}: {scores[shown]['clusters']} clusters"
     if len(drawn) < len(labels[shown]):
         title += f", {len(drawn):,} rows shown"
     draw = partial(
@@ -75,9 +81,8 @@ def cluster_file(options: ClusterOptions, counts: range) -> None:
         joined = {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
         write_columns(joined, folder / "centres.csv")
         job.draw(draw, folder / "clusters")
-        job.write_summary(
-            folder, results | ({"by_k": [scores[k] for k in counts]} if several else {})
-        )
+        by_k = {"by_k": [scores[k] for k in counts]} if several else {}
+        job.write_summary(folder, results | by_k, criterion=criterion)
 
 
 def _overall(callback: Callback, done: int, fits: int, share: float) -> None:
@@ -90,10 +95,17 @@ def _method(job: Job[ClusterOptions], criterion: BuiltIn, most: int) -> Method:
     if most > min(len(data.values), MOST_CLUSTERS) and criterion != "thresholded":
         limit = f"{MOST_CLUSTERS:,}" if most > MOST_CLUSTERS else f"the {len(data.values):,} rows"
         raise ValueError(f"-k is {most}, above {limit}")
-    if criterion == "square_error" and data.is_distances:
-        raise ValueError("square error needs features. For distances use --criterion dissimilarity")
-    if criterion == "square_error" and options.metric != "euclidean":
-        raise ValueError("square error is Euclidean. With --metric use --criterion dissimilarity")
+    metric = job.measuring.metric
+    if criterion == "square_error" and metric != "euclidean":
+        given = "distances" if data.is_distances else f"--metric {metric}"
+        other = f"--criterion dissimilarity takes at most {MOST_IN_A_SQUARE:,} rows"
+        if len(data.values) <= MOST_IN_A_SQUARE:
+            other = "Use --criterion dissimilarity"
+        raise ValueError(f"square error needs Euclidean features, not {given}. {other}")
+    if options.threshold is not None and criterion != "thresholded":
+        raise ValueError("--threshold applies only to --criterion thresholded")
+    if options.max_size is not None and options.min_size > options.max_size:
+        raise ValueError(f"--min-size is {options.min_size}, above --max-size ({options.max_size})")
     limits = (options.min_size, options.max_size)
 
     def by_relocation(k: int, callback: Callback) -> tuple[Integers, Scores]:
@@ -107,9 +119,9 @@ def _method(job: Job[ClusterOptions], criterion: BuiltIn, most: int) -> Method:
         )
         return result.labels, {}
 
-    if (criterion, limits, options.threshold) == ("square_error", (1, None), None):
+    if (criterion, limits) == ("square_error", (1, None)):
         return by_relocation
-    problem = Problem.of(criterion, data.values, _metric(job), options.threshold)
+    problem = Problem.of(criterion, job.measuring.rows, metric, options.threshold)
 
     def by_sinicc(k: int, callback: Callback) -> tuple[Integers, Scores]:
         result = fit_criterion(
@@ -129,20 +141,25 @@ def _method(job: Job[ClusterOptions], criterion: BuiltIn, most: int) -> Method:
     return by_sinicc
 
 
-def _metric(job: Job[ClusterOptions]) -> str:
-    return "precomputed" if job.data.is_distances else job.options.metric
+def _silhouette(job: Job[ClusterOptions]) -> Silhouette:
+    """The silhouette under the dissimilarities that are clustered."""
+    data, some = job.data, some_rows(len(job.data.values), _MOST_PAIRED)
+    if job.measuring.metric in ("euclidean", "precomputed"):
+        given, metric = data.among(some), job.measuring.metric
+    else:  # scikit-learn lacks some metrics, and would fit others to the sample
+        pairs = job.measuring.features(some).among(np.arange(len(some)))
+        given, metric = squareform(pairs), "precomputed"
+    return lambda labels: silhouette(given, labels[some], metric)
 
 
-def _scores(job: Job[ClusterOptions], labels: Integers, several: bool) -> Scores:
+def _scores(job: Job[ClusterOptions], labels: Integers, widths: Silhouette | None) -> Scores:
     data, some = job.data, some_rows(len(labels), _MOST_PAIRED)
     scores: Scores = {"clusters": int(labels.max()) + 1}
     if not data.is_distances:
         scores["square_error"] = square_error(data.values, labels)
         scores["gamma"] = job.measure("gamma", modified_gamma, data.among(some), labels[some])
-    if several:
-        scores["silhouette"] = job.measure(
-            "silhouette", silhouette, data.among(some), labels[some], _metric(job)
-        )
+    if widths:
+        scores["silhouette"] = job.measure("silhouette", widths, labels)
     if data.labels is not None:
         scores["rand"] = job.measure("rand", _rand, data.labels, labels)
     return scores
@@ -180,8 +197,7 @@ def _plane(job: Job[ClusterOptions]) -> tuple[Floats, Integers, list[str]]:
         names = [name + note for name in data.features]
         return data.values, np.arange(len(data.values)), [*names, ""]
     some = some_rows(len(data.values), _MOST_MAPPED)
-    sample = data.among(some)
-    source = Matrix.of(sample) if data.is_distances else Features.of(sample, _metric(job))
+    source = Matrix.of(data.among(some)) if data.is_distances else job.measuring.features(some)
     embedding = relax_map(
         source, 2, "sammon", seed=job.options.seed, n_jobs=job.options.n_jobs
     ).embedding

@@ -1,11 +1,8 @@
 """What the two commands share: reading the file, showing progress, and writing the results."""
 
 import json
-import os
-import shutil
-import tempfile
 from collections.abc import Callable, Container, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -19,15 +16,19 @@ from rich.progress import Progress
 
 import annealkit
 from analysis.figures.fonts import BOXES
-from analysis.figures.plotting import save
+from analysis.figures.plotting import save, shorten
 from analysis.measures import UndefinedMeasure
 from analysis.results.csv_files import write_columns
+from annealkit.cli.measuring import Measuring
 from annealkit.cli.options import Options
+from annealkit.cli.outputs import SUMMARY, check_folder, writing
 from annealkit.compiling import announce_compiling
 from annealkit.inputs.arrays import finite
+from annealkit.inputs.errors import ObjectError
 from annealkit.reading.data import Data, read_data, tidied
 
 _MOST_NAMED = 30  # points in a figure, beyond which their names would hide them
+_LONGEST_NAME = 80  # characters of a row's name in an error
 
 CommandOptions = TypeVar("CommandOptions", bound=Options)
 Arguments = ParamSpec("Arguments")
@@ -50,7 +51,7 @@ class Job(Generic[CommandOptions]):
     @classmethod
     def start(cls, options: CommandOptions) -> Self:
         """Check the output folder, read the file, and say how it was read."""
-        _check_folder(options)
+        check_folder(options)
         data = read_data(
             options.file,
             columns=options.columns,
@@ -62,10 +63,36 @@ class Job(Generic[CommandOptions]):
             decimal=options.decimal,
             sheet=options.sheet,
         )
-        if data.is_distances and options.metric != "euclidean":
-            raise ValueError(f"{options.file} already holds distances, so --metric does not apply")
-        say("\n".join([f"{options.file}: {len(data.values):,} rows.", *data.notes]))
-        return cls(options, data)
+        job = cls(options, data)
+        try:
+            with job.naming_rows():
+                notes = job.notes
+        except ValueError as error:
+            raise ValueError(f"{options.file}: {error}") from None
+        say("\n".join([f"{options.file}: {len(data.values):,} rows.", *notes]))
+        return job
+
+    @cached_property
+    def measuring(self) -> Measuring:
+        return Measuring.of(self.data, self.options.metric, self.options.standardize)
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.data.notes, *self.measuring.notes]
+
+    @contextmanager
+    def naming_rows(self) -> Iterator[None]:
+        """Word an error about objects as the file does: by their names, or else their rows."""
+
+        def name(index: int) -> str:
+            if self.names:
+                return repr(shorten(str(self.names[index]), _LONGEST_NAME))
+            return f"row {self.data.cells.index[self.data.kept][index]}"
+
+        try:
+            yield
+        except ObjectError as error:
+            raise ValueError(error.worded(name)) from None
 
     @property
     def row_names(self) -> list[str] | None:
@@ -105,17 +132,8 @@ class Job(Generic[CommandOptions]):
             self.undefined[name] = str(reason)
             return None
 
-    @contextmanager
-    def writing(self) -> Iterator[Path]:
-        """Yield a place for the results, which replace earlier ones only once all are written."""
-        out = self.options.out
-        out.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".writing", dir=out) as scratch:
-            yield Path(scratch)
-            names = sorted(path.name for path in Path(scratch).iterdir())
-            for name in names:
-                shutil.move(Path(scratch, name), out / name)
-        say(f"Wrote {', '.join(names)} to {out}")
+    def writing(self) -> AbstractContextManager[Path]:
+        return writing(self.options, say)
 
     def draw(self, figure: Callable[[], Figure], stem: Path) -> None:
         if not save(figure, [stem.with_suffix(".png"), stem.with_suffix(".pdf")]):
@@ -142,7 +160,8 @@ class Job(Generic[CommandOptions]):
                 columns[name][data.kept] = values.tolist()
         write_columns(columns, path)
 
-    def write_summary(self, folder: Path, results: Mapping[str, object]) -> None:
+    def write_summary(self, folder: Path, results: Mapping[str, object], **chosen: str) -> None:
+        """Write summary.json. `chosen` has the options that were left to the command."""
         summary = {
             "file": str(self.options.file),
             "rows": len(self.data.values),
@@ -151,13 +170,14 @@ class Job(Generic[CommandOptions]):
             "distance_matrix": self.data.is_distances,
             **results,
             "undefined": self.undefined,
-            "notes": self.data.notes,
+            "notes": self.notes,
+            "outputs": self.options.outputs,
             "seed": self.options.seed,
-            "options": self.options.for_summary(),
+            "options": self.options.for_summary() | chosen,
             "version": annealkit.__version__,
         }
         text = json.dumps(summary, indent=1, ensure_ascii=False)
-        (folder / "summary.json").write_text(text + "\n", "utf-8", "backslashreplace")
+        (folder / SUMMARY).write_text(text + "\n", "utf-8", "backslashreplace")
 
     def report(self, results: Scores, heading: str = "") -> None:
         """Print the results that are measures, and why others have no value."""
@@ -169,18 +189,3 @@ class Job(Generic[CommandOptions]):
         for name, reason in self.undefined.items():
             if results[name] is None:
                 say(f"No {name}: {reason}.")
-
-
-def _check_folder(options: Options) -> None:
-    """Refuse before the search what would fail, or do harm, after it."""
-    file, out = options.file, options.out
-    for path in (out / name for name in options.outputs):
-        if path.exists() and file.exists() and path.samefile(file):
-            raise ValueError(f"{path} would overwrite the input. Choose another --out")
-        if path.is_dir():
-            raise ValueError(f"{path} is a folder. Choose another --out")
-    existing = next(path for path in (out, *out.parents) if path.exists())
-    if not existing.is_dir():
-        raise ValueError(f"--out must be a folder, and {existing} is a file")
-    if not os.access(existing, os.W_OK):
-        raise ValueError(f"cannot write to {existing.resolve()}. Choose another --out")

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
 from analysis.measures import UndefinedMeasure, adist, alocal
@@ -20,8 +21,13 @@ _MOST_GROUPS = 2_000  # adist takes time and memory for every pair of groups
 
 def map_file(options: MapOptions) -> None:
     job = Job.start(options)
-    data, dimensions, metric = job.data, options.dimensions, options.metric
-    source = Matrix.of(data.values) if data.is_distances else Features.of(data.values, metric)
+    with job.naming_rows():
+        _map(job)
+
+
+def _map(job: Job[MapOptions]) -> None:
+    data, options, dimensions = job.data, job.options, job.options.dimensions
+    source = Matrix.of(data.values) if data.is_distances else job.measuring.features()
     with job.progress("Mapping") as callback:
         mapped = relax_map(
             source,
@@ -31,6 +37,14 @@ def map_file(options: MapOptions) -> None:
             seed=options.seed,
             n_jobs=options.n_jobs,
             callback=callback,
+        )
+    differ = (
+        source.values.any() if isinstance(source, Matrix) else (data.values != data.values[0]).any()
+    )
+    if differ and not np.ptp(mapped.embedding, axis=0).any():
+        raise ValueError(
+            "the rows differ, but dissimilarities of 0, or within rounding of it, link them all, "
+            "so the map would be a single point"
         )
     results: Scores = {"stress": mapped.stress, "stress_pairs": mapped.stress_pairs}
     if data.labels is not None:

@@ -12,6 +12,8 @@ from scipy.spatial.distance import cdist, pdist, squareform
 
 from annealkit.inputs.arrays import Floats, Integers, Standardiser
 from annealkit.inputs.duplicates import RowIndex
+from annealkit.inputs.errors import ObjectError
+from annealkit.inputs.metrics import fitted_parameters, full_name
 from annealkit.inputs.parameters import Metric
 
 MOST_OBJECTS = 20_000  # of a matrix of dissimilarities or of weights: 1.6 GB, condensed
@@ -44,18 +46,11 @@ class Features:
         metric: Metric = "euclidean",
         parameters: Mapping[str, object] | None = None,
     ) -> Self:
-        parameters = dict(parameters or {})
+        metric = full_name(metric) if isinstance(metric, str) else metric
+        parameters = fitted_parameters(given, metric, parameters)
         if metric == "euclidean" and not parameters:
             fitted = Standardiser.of(given)
             return cls(fitted.apply(given), metric, {}, fitted, fitted.scale, fitted.rounding)
-        # SciPy would estimate these afresh from whichever rows each call is given.
-        if metric in ("seuclidean", "se", "s") and "V" not in parameters:
-            parameters["V"] = np.where(np.ptp(given, axis=0) > 0, given.var(axis=0, ddof=1), 1.0)
-        if metric in ("mahalanobis", "mahal", "mah") and "VI" not in parameters:
-            # Through the correlations, or a column in small units would count as none.
-            spreads = np.where(np.ptp(given, axis=0) > 0, given.std(axis=0), np.inf)
-            inverse = np.linalg.pinv(np.atleast_2d(np.cov((given / spreads).T)), hermitian=True)
-            parameters["VI"] = inverse / spreads / spreads[:, None]
         features = cls(np.array(given, order="C"), metric, parameters, None)
         some = np.arange(0, len(given), math.ceil(len(given) / _ROWS_FOR_SCALE))
         features.scale = float(features.between(features.rows, some, 0).max()) or 1.0
@@ -72,23 +67,32 @@ class Features:
     def among(self, chosen: Integers) -> Floats:
         """The chosen rows' dissimilarities, condensed."""
         values = pdist(self.rows[chosen], self.metric, **self.parameters)
-        return self._cleaned(
-            values, lambda i: " and ".join(map(str, chosen[list(pair_at(i, len(chosen)))]))
-        )
+        return self._cleaned(values, lambda i: chosen[list(pair_at(i, len(chosen)))].tolist())
 
     def between(self, rows: Floats, chosen: Integers, first: int) -> Floats:
         """From prepared `rows`, numbered from `first`, to the chosen ones."""
         values = cdist(rows, self.rows[chosen], self.metric, **self.parameters)
+        if self.standardiser is None:
+            # Bray–Curtis, for one, makes 0/0 of an empty row with itself, which is no pair.
+            own = np.flatnonzero((first <= chosen) & (chosen < first + len(rows)))
+            own = own[np.isnan(values[chosen[own] - first, own])]
+            own = own[(rows[chosen[own] - first] == self.rows[chosen[own]]).all(axis=1)]
+            values[chosen[own] - first, own] = 0
         return self._cleaned(
-            values, lambda i: f"{first + i // len(chosen)} and {chosen[i % len(chosen)]}"
+            values, lambda i: [first + i // len(chosen), int(chosen[i % len(chosen)])]
         )
 
-    def _cleaned(self, values: Floats, name_pair: Callable[[int], str]) -> Floats:
+    def _cleaned(self, values: Floats, pair_of: Callable[[int], list[int]]) -> Floats:
+        if self.metric == "jensenshannon":
+            # Proportional rows can round to the root of a negative number. Bad rows give infinity.
+            values[np.isnan(values)] = 0
         if values.size and not (values.min() > _LEAST_FROM_A_METRIC and values.max() < math.inf):
             i = int(np.argmin((values > _LEAST_FROM_A_METRIC) & (values < math.inf)))
-            raise ValueError(
-                f"the metric gives {values.flat[i]} between rows {name_pair(i)} (counted from 0), "
-                "and a dissimilarity must be finite and not negative. Is a row all zeros, or constant?"
+            raise ObjectError(
+                f"the metric gives {values.flat[i]} between rows {{0}} and {{1}}, and a "
+                "dissimilarity must be finite and not negative. Is a row all zeros, constant, "
+                "or too large?",
+                *pair_of(i),
             )
         if self.standardiser is None:
             values /= self.scale
@@ -168,9 +172,9 @@ def condensed(given: ArrayLike, what: str, zero_diagonal: bool) -> Floats:
     if largest == math.inf or np.fmin.reduce(values, initial=0) < -_SLACK * largest:
         position = int(np.argmax(np.isinf(values) | (values < -_SLACK * largest)))
         kind = "Negative values in data" if values[position] < 0 else "Infinite values in data"
-        raise ValueError(
-            f"{kind}: the {what} of the pair {pair_at(position, n)} is {values[position]} "
-            "(objects are counted from 0)"
+        raise ObjectError(
+            f"{kind}: the {what} of the pair ({{0}}, {{1}}) is {values[position]}",
+            *pair_at(position, n),
         )
     if array.ndim == 2:
         _check_square(array, what, _SLACK * largest, zero_diagonal)
@@ -180,8 +184,9 @@ def condensed(given: ArrayLike, what: str, zero_diagonal: bool) -> Floats:
 def _check_square(array: Floats, what: str, slack: float, zero_diagonal: bool) -> None:
     if zero_diagonal and (np.abs(array.diagonal()) > slack).any():
         i = int(np.argmax(np.abs(array.diagonal()) > slack))
-        raise ValueError(
-            f"object {i} has the {what} {array[i, i]} to itself, not 0. Are these similarities?"
+        raise ObjectError(
+            f"object {{0}} has the {what} {array[i, i]} to itself, not 0. Are these similarities?",
+            i,
         )
     for top in range(0, len(array), _STRIP):
         upper, lower = array[top : top + _STRIP, top:], array[top:, top : top + _STRIP].T
@@ -189,7 +194,9 @@ def _check_square(array: Floats, what: str, slack: float, zero_diagonal: bool) -
             differ = (np.abs(upper - lower) > slack) | (np.isnan(upper) != np.isnan(lower))
         if differ.any():
             i, j = map(int, np.argwhere(differ)[0] + top)
-            raise ValueError(
-                f"the {what} matrix is not symmetric: the pair ({i}, {j}) has {array[i, j]}, "
-                f"but ({j}, {i}) has {array[j, i]} (objects are counted from 0)"
+            raise ObjectError(
+                f"the {what} matrix is not symmetric: the pair ({{0}}, {{1}}) has {array[i, j]}, "
+                f"but ({{1}}, {{0}}) has {array[j, i]}",
+                i,
+                j,
             )

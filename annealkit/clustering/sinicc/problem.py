@@ -11,10 +11,11 @@ from annealkit.clustering.sinicc.criteria import Criterion, SquareError, WithinC
 from annealkit.clustering.sinicc.own import Incremental, Total, Unpriced, compiled_change, evaluate
 from annealkit.inputs.arrays import Floats, Integers, Standardiser, checked_patterns, read_only
 from annealkit.inputs.dissimilarities import Features, Matrix, objects_in, pair_at
+from annealkit.inputs.errors import ObjectError
 from annealkit.inputs.parameters import BuiltIn, Metric
 
 # Objects, for the criteria that keep the whole square matrix, which then takes 800 MB.
-_MOST_IN_A_SQUARE = 10_000
+MOST_IN_A_SQUARE = 10_000
 
 
 @dataclass(frozen=True)
@@ -85,17 +86,17 @@ def _dissimilarities(data: ArrayLike, metric: Metric) -> tuple[Floats, float]:
     """Return them condensed, and their unit."""
     data = np.asarray(data)
     n = len(data) if data.ndim == 2 else objects_in(data)
-    if n > _MOST_IN_A_SQUARE:
+    if n > MOST_IN_A_SQUARE:
         raise ValueError(
-            f"this criterion can take {_MOST_IN_A_SQUARE:,} objects, and there are {n:,}"
+            f"this criterion can take {MOST_IN_A_SQUARE:,} objects, and there are {n:,}"
         )
     if metric != "precomputed":
         features = Features.of(checked_patterns(data, 1), metric)
         return features.among(np.arange(n)), features.scale
     matrix = Matrix.of(data)
     if matrix.weights is not None:
-        pair = pair_at(int(matrix.weights.argmin()), n)
-        raise ValueError(
-            f"the pair {pair} is NaN (objects are counted from 0), and clustering needs every pair"
+        raise ObjectError(
+            "the pair ({0}, {1}) is missing (NaN), and clustering needs every pair",
+            *pair_at(int(matrix.weights.argmin()), n),
         )
     return matrix.values, matrix.scale

@@ -8,6 +8,7 @@ from annealkit.compiling.threads import Threads, pieces
 from annealkit.inputs.arrays import Floats, Integers, Reals
 from annealkit.inputs.dissimilarities import Features, Matrix
 from annealkit.inputs.duplicates import Groups
+from annealkit.inputs.errors import ObjectError
 from annealkit.mapping.relaxation.circulant import (
     OFFSETS_AT_ONCE,
     Circulant,
@@ -74,9 +75,10 @@ def lay_out_matrix(
     if weights is not None:
         islands = connected(n, weights > 0)
         if len(islands.first) > 1:
-            raise ValueError(
+            raise ObjectError(
                 f"the missing pairs split the objects into {len(islands.first)} unconnected groups, "
-                f"such as those of objects 0 and {islands.first[1]}. Map each group by itself"
+                "such as those of objects {0} and {1}. Map each group by itself",
+                *islands.first[:2].tolist(),
             )
     # A stress that divides by d* leaves out a pair at 0, so nothing else would hold it together.
     # The raw stress fits such a pair like any other, unless all pairs are at 0.
