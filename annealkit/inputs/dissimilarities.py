@@ -91,7 +91,7 @@ class Features:
             raise ObjectError(
                 f"the metric gives {values.flat[i]} between rows {{0}} and {{1}}, and a "
                 "dissimilarity must be finite and not negative. Is a row all zeros, constant, "
-                "or too large?",
+                "or of an extreme size?",
                 *pair_of(i),
             )
         if self.standardiser is None:
