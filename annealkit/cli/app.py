@@ -30,18 +30,29 @@ def _within(kind: object, help: str) -> OptionInfo:
     return Option(min=bounds.ge, max=bounds.le, help=help)
 
 
-File = Annotated[Path, Argument(help="A CSV, TSV, xlsx or npy file of features, or of distances.")]
+File = Annotated[
+    Path, Argument(help="Features or distances, as text, a spreadsheet, Parquet or npy.")
+]
 Out = Annotated[Path | None, Option(help="The folder to write.  [default: named after FILE]")]
 Label = Annotated[str | None, Option(metavar="COLUMN", help="Known groups, to compare with.")]
 Columns = Annotated[
     list[str] | None,
-    Option(metavar="A,B,...", help="The features, by name or number.  [default: all numeric]"),
+    Option(
+        metavar="A,B,...",
+        help="The features, by name, number or range (2..5).  [default: all numeric]",
+    ),
 ]
+Exclude = Annotated[list[str] | None, Option(metavar="A,B,...", help="Columns to leave out.")]
+Missing = Annotated[
+    list[str] | None, Option(metavar="CODE,...", help="What marks a missing value, such as -999.")
+]
+Similarities = Annotated[
+    bool, Option("--similarities", help="FILE holds similarities, to be made distances.")
+]
+Transpose = Annotated[bool, Option("--transpose", help="Take the columns for the objects.")]
 Standardize = Annotated[bool, Option("--standardize", help="Give every feature variance 1.")]
 Drop = Annotated[bool, Option("--drop-incomplete", help="Leave out rows with a missing feature.")]
-Distances = Annotated[
-    bool | None, Option(help="Whether FILE is a distance matrix.  [default: detect]")
-]
+Distances = Annotated[bool | None, Option(help="Whether FILE holds distances.  [default: detect]")]
 Header = Annotated[bool | None, Option(help="Whether FILE has a row of names.  [default: detect]")]
 Decimal = Annotated[Literal[".", ","] | None, Option(help="The decimal mark.  [default: detect]")]
 Sheet = Annotated[str | None, Option(help="A spreadsheet's sheet.  [default: the first with data]")]
@@ -74,9 +85,13 @@ def _map(
     metric: Metric = "euclidean",
     label: Label = None,
     columns: Columns = None,
+    exclude: Exclude = None,
+    missing: Missing = None,
     standardize: Standardize = False,
     drop_incomplete: Drop = False,
     distances: Distances = None,
+    similarities: Similarities = False,
+    transpose: Transpose = False,
     header: Header = None,
     decimal: Decimal = None,
     sheet: Sheet = None,
@@ -120,9 +135,13 @@ def _cluster(
     ] = None,
     label: Label = None,
     columns: Columns = None,
+    exclude: Exclude = None,
+    missing: Missing = None,
     standardize: Standardize = False,
     drop_incomplete: Drop = False,
     distances: Distances = None,
+    similarities: Similarities = False,
+    transpose: Transpose = False,
     header: Header = None,
     decimal: Decimal = None,
     sheet: Sheet = None,

@@ -183,7 +183,7 @@ def _centres(
     if data.is_distances:
         members = [np.flatnonzero(labels == label) for label in range(len(sizes))]
         medoids = [rows[np.nansum(data.among(rows), 0).argmin()] for rows in members]
-        return columns | {"medoid": np.array(job.names, object)[medoids]}
+        return columns | {"medoid": np.array(data.names, object)[medoids]}
     means = cluster_centres(data.unscaled, labels, len(sizes)).T
     names = [job.column_name(name, columns) for name in data.features]
     return columns | dict(zip(names, means, strict=True))

@@ -25,7 +25,8 @@ from annealkit.cli.outputs import SUMMARY, check_folder, writing
 from annealkit.compiling import announce_compiling
 from annealkit.inputs.arrays import finite
 from annealkit.inputs.errors import ObjectError
-from annealkit.reading.data import Data, read_data, tidied
+from annealkit.reading.data import read_data
+from annealkit.reading.objects import Data
 
 _MOST_NAMED = 30  # points in a figure, beyond which their names would hide them
 _LONGEST_NAME = 80  # characters of a row's name in an error
@@ -55,10 +56,14 @@ class Job(Generic[CommandOptions]):
         data = read_data(
             options.file,
             columns=options.columns,
+            exclude=options.exclude,
             label=options.label,
+            missing=options.missing,
             standardize=options.standardize,
             drop_incomplete=options.drop_incomplete,
             distances=options.distances,
+            similarities=options.similarities,
+            transpose=options.transpose,
             header=options.header,
             decimal=options.decimal,
             sheet=options.sheet,
@@ -85,9 +90,9 @@ class Job(Generic[CommandOptions]):
         """Word an error about objects as the file does: by their names, or else their rows."""
 
         def name(index: int) -> str:
-            if self.names:
-                return repr(shorten(str(self.names[index]), _LONGEST_NAME))
-            return f"row {self.data.cells.index[self.data.kept][index]}"
+            if self.data.names:
+                return repr(shorten(str(self.data.names[index]), _LONGEST_NAME))
+            return f"row {self.data.row_number(index)}"
 
         try:
             yield
@@ -97,17 +102,7 @@ class Job(Generic[CommandOptions]):
     @property
     def row_names(self) -> list[str] | None:
         """What to write beside the points, if they are few."""
-        return self.names if len(self.data.values) <= _MOST_NAMED else None
-
-    @cached_property
-    def names(self) -> list[str] | None:
-        """The rows' names, if something tells them apart."""
-        data = self.data
-        for name in data.cells.columns.drop(data.features):
-            column = data.cells[name][data.kept]
-            if column.dtype.kind == "O" and column.is_unique:
-                return list(column)
-        return data.features if data.is_distances else None
+        return self.data.names if len(self.data.values) <= _MOST_NAMED else None
 
     @contextmanager
     def progress(self, description: str) -> Iterator[Callable[[float], None]]:
@@ -142,17 +137,15 @@ class Job(Generic[CommandOptions]):
     def column_name(self, name: str, taken: Container[str]) -> str:
         """The name under which an input column is written beside the `taken` ones."""
         key = name
-        while key in taken or (key != name and key in self.data.cells):
+        while key in taken or (key != name and key in self.data.table.names):
             key = f"input_{key}"
         return key
 
     def write_rows(self, path: Path, added: Mapping[str, Column], with_features: bool) -> None:
         """Write the input's rows with `added` columns, which are blank in rows that were left out."""
         data = self.data
-        skipped = set() if with_features and not data.is_distances else set(data.features)
-        columns = {}
-        for name in (name for name in data.cells if name not in skipped):
-            columns[self.column_name(name, added)] = tidied(data.cells[name]).to_numpy()
+        cells = data.cells(with_features).items()
+        columns: dict[str, Column] = {self.column_name(name, added): each for name, each in cells}
         for name, values in added.items():
             columns[name] = values
             if not data.kept.all():

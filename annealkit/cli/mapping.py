@@ -13,7 +13,7 @@ from annealkit.cli.options import MapOptions
 from annealkit.inputs.arrays import Floats, Texts, some_rows
 from annealkit.inputs.dissimilarities import Features, Matrix
 from annealkit.mapping.relaxation.fitting import relax_map
-from annealkit.reading.data import Data
+from annealkit.reading.objects import Data
 
 _SHEPARD_ROWS = 200  # 19,900 pairs, which already fill the diagram
 _MOST_GROUPS = 2_000  # adist takes time and memory for every pair of groups

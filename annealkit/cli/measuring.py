@@ -6,11 +6,12 @@ from typing import Self
 
 import numpy as np
 
-from annealkit.inputs.arrays import Booleans, Floats, Integers, Standardiser, some_rows
+from annealkit.inputs.arrays import Booleans, Floats, Integers, Standardiser, some_rows, varies
 from annealkit.inputs.dissimilarities import Features
 from annealkit.inputs.errors import ObjectError
 from annealkit.inputs.metrics import ALIASES, fitted_parameters, full_name
-from annealkit.reading.data import Data
+from annealkit.reading.objects import Data
+from annealkit.reading.roles.codes import DOMINANT_SHARE
 
 _OF_PRESENCE = {"dice", "jaccard", "rogerstanimoto", "russellrao", "sokalsneath", "yule"}
 _OF_AMOUNTS = {"braycurtis", "jensenshannon"}
@@ -23,8 +24,6 @@ _TOO_MANY_EMPTY = {"cosine": 1, "jensenshannon": 1, "braycurtis": 2, "dice": 2, 
 # What rounding alone can give, where a metric subtracts from 1 or takes the root of a difference.
 _NOISE = {"correlation": 1e-14, "cosine": 1e-14, "jensenshannon": 1e-7}
 
-_DOMINANT_SHARE = 0.9
-_ROUNDING = 1e-14  # a column that varies by less than this share of its size is constant
 _ROWS_COMPARED = 50  # to see that some pair is apart; nearly always the first one is
 _MOST_NAMED = 5  # rows in an error
 _INSTEAD = "Choose another, such as cityblock"  # which takes any values, standardized or not
@@ -130,22 +129,16 @@ def _check_rows(rows: Floats, metric: str, standardized: bool) -> None:
             f"{'for' if least == 1 else 'between'} rows of zeros",
         )
     if metric == "correlation":
-        refuse(~_varies(rows.T), 1, "for rows that are constant")
-    if metric == "mahalanobis" and len(rows) < (columns := int(_varies(rows).sum())) + 2:
+        refuse(~varies(rows.T), 1, "for rows that are constant")
+    if metric == "mahalanobis" and len(rows) < (columns := int(varies(rows).sum())) + 2:
         raise ValueError(
             f"--metric mahalanobis needs at least {columns + 2:,} rows for the covariances of "
             f"{columns:,} features, and there are {len(rows):,}. Choose another, such as seuclidean"
         )
 
 
-def _varies(values: Floats) -> Booleans:
-    """For each column, whether it does by more than rounding."""
-    low, high = values.min(axis=0), values.max(axis=0)
-    return np.asarray(high > low + _ROUNDING * np.maximum(high, -low))
-
-
 def _dominant_column(data: Data, metric: str) -> list[str]:
-    if _varies(data.values).sum() < 2:  # standardizing would only change the unit
+    if varies(data.values).sum() < 2:  # standardizing would only change the unit
         return []
     scaled = Standardiser.of(data.values).apply(data.values)
     variances = scaled.var(axis=0)
@@ -155,7 +148,7 @@ def _dominant_column(data: Data, metric: str) -> list[str]:
         deviations = np.abs(scaled - scaled.mean(axis=0)).sum(axis=0)
         if 2 * deviations[column] < deviations.sum():
             return []
-    if not share > _DOMINANT_SHARE:
+    if not share > DOMINANT_SHARE:
         return []
     return [
         f"{data.features[column]!r} holds {share:.1%} of the variance, and so decides the result. "

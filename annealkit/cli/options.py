@@ -1,7 +1,7 @@
 """The commands' options, once they are read and checked. Their defaults and help are in app.py."""
 
 import csv
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
@@ -19,6 +19,11 @@ from annealkit.inputs.parameters import (
 from annealkit.inputs.validation import check_parameters
 
 
+def _items(lists: Iterable[str] | None) -> tuple[str, ...] | None:
+    """Read each as a CSV line, so that an item with a comma in it can be quoted."""
+    return tuple(item.strip() for row in csv.reader(lists or ()) for item in row) or None
+
+
 @dataclass(frozen=True)
 class Options:
     """What both commands take."""
@@ -31,9 +36,13 @@ class Options:
     metric: str
     label: str | None
     columns: tuple[str, ...] | None
+    exclude: tuple[str, ...] | None
+    missing: tuple[str, ...] | None
     standardize: bool
     drop_incomplete: bool
     distances: bool | None
+    similarities: bool
+    transpose: bool
     header: bool | None
     decimal: Literal[".", ","] | None
     sheet: str | None
@@ -46,13 +55,11 @@ class Options:
     def of(cls, given: Mapping[str, Any]) -> Self:
         """Check what the parser of the command line has read."""
         file = Path(given["file"])
-        # As a CSV line, so that a name with a comma in it can be quoted.
-        columns = tuple(name for row in csv.reader(given["columns"] or ()) for name in row)
         completed = {
             **given,
             "file": file,
             "out": Path(given["out"] or f"{file.stem}_{cls.command}"),
-            "columns": columns or None,
+            **{name: _items(given[name]) for name in ("columns", "exclude", "missing")},
         }
         order = tuple(name for name in given if name not in ("file", "out"))
         options = cls(**completed, order=order)

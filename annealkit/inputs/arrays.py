@@ -18,6 +18,7 @@ Element = TypeVar("Element", bound=np.generic)
 # Squares of numbers in this range, and sums of them, are far from float64's limits of 1e±308.
 _LEAST_SAFE, _MOST_SAFE = 1e-100, 1e100
 _ROWS_FOR_CENTRE = 63  # the centre need only lie among the rows, and so few are quick to sort
+_NOISE = 1e-13  # of a value: what a sum of hundreds of terms, or printing 14 digits, can leave
 _ROUNDING_STEPS = 4  # a margin: each coordinate may be off by this many of float64's steps
 
 
@@ -98,3 +99,18 @@ class Standardiser:
         scaled = np.subtract(rows, self.centre, order="C")
         scaled /= self.scale
         return scaled
+
+
+def varies(values: Floats) -> Booleans:
+    """For each column, whether it does by more than rounding."""
+    low, high = values.min(axis=0), values.max(axis=0)
+    return np.asarray(high > low + _NOISE * np.maximum(high, -low))
+
+
+def standardized(values: Floats) -> Floats:
+    """Give each column the mean 0 and the variance 1. One that is constant becomes 0."""
+    varying = varies(values)
+    centred = (values / 2 - values[0] / 2) * varying  # halves, whose differences cannot overflow
+    centred /= np.where(varying, np.abs(centred).max(axis=0), 1)
+    centred -= centred.mean(axis=0)
+    return np.asarray(centred / np.where(varying, centred.std(axis=0), 1))

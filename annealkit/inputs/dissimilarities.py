@@ -177,17 +177,24 @@ def condensed(given: ArrayLike, what: str, zero_diagonal: bool) -> Floats:
             *pair_at(position, n),
         )
     if array.ndim == 2:
-        _check_square(array, what, _SLACK * largest, zero_diagonal)
+        if zero_diagonal:
+            _check_diagonal(array, what, _SLACK * largest)
+        check_symmetric(array, what, largest)
     return np.maximum(values, 0, out=values)
 
 
-def _check_square(array: Floats, what: str, slack: float, zero_diagonal: bool) -> None:
-    if zero_diagonal and (np.abs(array.diagonal()) > slack).any():
+def _check_diagonal(array: Floats, what: str, slack: float) -> None:
+    if (np.abs(array.diagonal()) > slack).any():
         i = int(np.argmax(np.abs(array.diagonal()) > slack))
         raise ObjectError(
             f"object {{0}} has the {what} {array[i, i]} to itself, not 0. Are these similarities?",
             i,
         )
+
+
+def check_symmetric(array: Floats, what: str, largest: float) -> None:
+    """Refuse more asymmetry than the rounding of the `largest` value explains."""
+    slack = _SLACK * largest
     for top in range(0, len(array), _STRIP):
         upper, lower = array[top : top + _STRIP, top:], array[top:, top : top + _STRIP].T
         with np.errstate(invalid="ignore"):

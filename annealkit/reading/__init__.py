@@ -1,1 +1,1 @@
-"""Users' files, as people and spreadsheets save them. `read_data` is the one way in."""
+"""A user's file → features or distances, in four steps: formats, layout, kinds and roles."""

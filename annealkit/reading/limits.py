@@ -1,8 +1,8 @@
 """How large a file may be. Each limit is checked before the memory is needed."""
 
-MOST_TEXT_BYTES = 400_000_000
+MOST_BYTES = 400_000_000
 MOST_ROWS = 5_000_000
-MOST_COLUMNS = 20_001
+MOST_COLUMNS = 100_000
 MOST_CELLS = 60_000_000
 MOST_ARRAY_VALUES = 400_000_000
 

@@ -1,225 +1,210 @@
-"""A file as named columns, of numbers or of text."""
+"""A table: named columns of cells, and how to read them as numbers."""
 
-import csv
-import io
-import itertools
 import re
-import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from pathlib import Path
-from tokenize import TokenError
+from difflib import get_close_matches
+from functools import cached_property
+from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
-from scipy.spatial.distance import squareform
 
-from annealkit.reading import limits
-from annealkit.reading.footer import ends_in_totals, footnotes
-from annealkit.reading.header import find_top
-from annealkit.reading.numbers import MISSING, as_number, decimal_mark, is_number
-from annealkit.reading.text import Delimited
+from annealkit.inputs.arrays import Booleans, Floats, Integers
+from annealkit.reading.grid import Grid
+from annealkit.reading.numbers import CELLS_VOTING, Mark, as_number, decimal_mark, is_number
+from annealkit.reading.wording import listed, quoted
+from annealkit.reading.words import EMPTY, ERROR, GAP, NO_VALUE, NUMBER, WORD, Contents
 
-_CELLS_INSPECTED = 20_000
-_ROWS_INSPECTED = 200
-_AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_ROWS_JUDGED = 300  # to tell numbers from text: the rest of a text column need never be looked at
+_EITHER_MARK = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")
+_FLAGGED = re.compile(
+    r"[<>] ?[\d.,]*[.,]\d+|(:|-?[\d.,]+) [a-z]{1,3}|-?[\d.,]+\*+"
+)  # <0.01, 125 b, 3.2*
+_RANGE = re.compile(r"(\d+)\.\.(\d+)")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Table:
-    """Indexed by row number in the file. `cells` has everything; `numbers` the numeric columns."""
+    """What the layout leaves: no title, header, comment, blank line or footer is in the `body`."""
 
-    cells: pd.DataFrame
-    numbers: pd.DataFrame  # NaN where a cell is missing or faulty
-    faults: dict[str, str] = field(default_factory=dict)  # by column: its first unreadable cell
-    unnamed: set[str] = field(default_factory=set)  # columns that a header left blank
+    body: Grid
+    header: list[str]  # a cell for each column, as the file has it; empty if there is no header
     notes: list[str] = field(default_factory=list)
-    # Replaces these columns of `cells` by their text, in which 1.10 and 1.1 differ.
-    keep_text: Callable[[list[str]], None] = lambda _: None
+    decimal: Mark | None = None  # as the user gave it
+    usual_mark: Mark | None = "."
+    categories: frozenset[int] = frozenset()
+    headings: Grid | None = None  # further rows of the header
+    count: int | None = None  # a whole number that stands alone above the table
+    transposed: bool = False
+    # The rows of `body` whose lines have fewer cells than the others lead one to expect.
+    short: Integers = field(default_factory=lambda: np.zeros(0, np.int64))
 
+    @cached_property
+    def names(self) -> list[str]:
+        """A name for each column, no two alike."""
+        return unique_names(self.header, self.body.width, "row" if self.transposed else "column")
 
-def table_of_array(path: Path, condensed: bool) -> Table:
-    """Read a .npy file. A vector is one column, or else `condensed` distances."""
-    try:
-        array = np.load(path, mmap_mode="r")
-    except (ValueError, EOFError, OverflowError, SyntaxError, TokenError):
-        raise ValueError("it is not a complete .npy file of plain numbers") from None
-    except OSError as error:  # even mapping a file needs address space
-        size = path.stat().st_size
-        raise ValueError(f"its {size:,} bytes cannot be loaded: {error.strerror}") from None
-    if (
-        not isinstance(array, np.ndarray)
-        or array.dtype.kind not in "biuf"
-        or array.ndim not in (1, 2)
-    ):
-        raise ValueError("it must hold one array of real numbers, with one or two dimensions")
-    if array.size == 0:
-        raise ValueError("it is empty")
-    limits.check(array.size, limits.MOST_ARRAY_VALUES, "values")
-    if array.ndim == 1 and condensed:
-        limits.check(2 * array.size, limits.MOST_ARRAY_VALUES, "values as a square matrix")
-        array = squareform(array)
-    array = array[:, None] if array.ndim == 1 else array
-    limits.check(len(array), limits.MOST_ROWS, "rows")
-    limits.check(array.shape[1], limits.MOST_COLUMNS, "columns")
-    names, rows = _unique_names([], array.shape[1]), pd.RangeIndex(1, len(array) + 1)
-    frame = pd.DataFrame(np.array(array, dtype=np.float64), rows, names, copy=False)
-    return Table(frame, frame)
+    def place(self, row: int, column: int) -> str:
+        """Where a cell of the body is in the file."""
+        if self.transposed:
+            return f"row {self.body.columns[column]}, column {quoted(self.body.text(row, 0))}"
+        return f"row {self.body.rows[row]}, column {quoted(self.names[column])}"
 
+    def find(self, wanted: str) -> int | None:
+        """The column with this name, in any letter case, or with this number from 1."""
+        key = " ".join(wanted.split())
+        found = self._by_name.get(key.casefold(), [])
+        exact = [j for j in found if self.names[j] == key] or found
+        if len(exact) == 1:
+            return exact[0]
+        return int(key) - 1 if key.isdecimal() and 1 <= int(key) <= self.body.width else None
 
-def table_of_text(source: Delimited, header: bool | None) -> Table:
-    decimal = source.decimal
-    ends, head = zip(*_head(source), strict=True)
-    top = find_top(head, header)
-    body = head[top.first_row :]
-    width = max(map(len, body), default=0)
-    names = top.names
-    if names and all(len(row) == len(names) + 1 and row[-1] for row in body if any(row)):
-        names = ["", *names]  # R leaves its row names without a heading
-    width = max(width, len(names))
-    limits.check(source.content.count(b"\n") * width, limits.MOST_CELLS, "cells")
-    mark = decimal or decimal_mark(itertools.chain.from_iterable(body))
-    content = source.content[ends[top.first_row - 1] if top.first_row else 0 :]
+    def column(self, wanted: str) -> int:
+        if (found := self.find(wanted)) is not None:
+            return found
+        alike = [self.names[j] for j in self._by_name.get(wanted.casefold(), [])]
+        close = alike or get_close_matches(wanted, self.names, n=1)
+        hint = f". Did you mean {' or '.join(map(repr, close))}?" if close else ""
+        what = "row or column" if self.transposed else "column"
+        raise ValueError(f"it has no {what} {wanted!r} (it has {listed(self.names)}){hint}")
 
-    # pandas reads the plain columns at speed. All others stay text, to be looked at below.
-    columns = list(itertools.zip_longest(*body, fillvalue=""))
-    unsure = mark is None and source.delimiter == ";"
-    plain = {i for i, cells in enumerate(columns) if _is_plain(cells, mark or ".", unsure)}
-    frame = _parse(content, source.delimiter, width, plain, mark or ".")
-    if mixed := {i for i in plain if frame[i].dtype.kind not in "iuf"}:
-        frame = _parse(content, source.delimiter, width, plain - mixed, mark or ".")
-    frame.index += top.first_row + 1
-    for i in set(range(width)) - (plain - mixed):
-        frame[i] = frame[i].fillna("").str.strip()
-    blank = frame.isna() | (frame == "")
-    frame.columns = all_names = _unique_names(names, width)
-    unnamed = {name for i, name in enumerate(frame) if names and not any(names[i : i + 1])}
-    used = [name in unnamed or not names for name in frame] & blank.all().to_numpy()
-    frame = frame.loc[~blank.all(axis=1).to_numpy(), ~used]
+    def columns(self, wanted: Iterable[str]) -> list[int]:
+        """As `column`, for several. A range such as 2..5 stands for the columns with its numbers."""
+        found: list[int] = []
+        for name in wanted:
+            if (ends := _RANGE.fullmatch(name.strip())) and self.find(name) is None:
+                first, last = (min(int(end), self.body.width + 1) for end in ends.groups())
+                if not 1 <= first <= last <= self.body.width:
+                    raise ValueError(f"{name} is no range of its {self.body.width} columns")
+                found += range(first - 1, last)
+            else:
+                found.append(self.column(name))
+        return list(dict.fromkeys(found))
 
-    table = Table(frame, frame, unnamed=unnamed, notes=[source.note] * bool(source.note))
-    if top.titles:
-        table.notes.append(f"Skipped {top.titles} line{'s' * (top.titles > 1)} above the table.")
-    if top.units:
-        table.notes.append(f"Skipped row {top.first_row}, which holds units.")
-    if header is None and not names:
-        table.notes.append("Found no row of names. If the first row is one, add --header.")
-    if header is None and names and any(map(is_number, names)):
-        table.notes.append("Took the first row for names. If it is data, add --no-header.")
+    @cached_property
+    def _by_name(self) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = {}
+        for j, name in enumerate(self.names):
+            places.setdefault(name.casefold(), []).append(j)
+        return places
 
-    def read_numbers() -> None:
-        table.faults.clear()
-        found = {name: _numbers(table, name, mark, decimal, unsure) for name in frame}
-        table.numbers = pd.DataFrame(
-            {k: v for k, v in found.items() if v is not None}, table.cells.index
+    @cached_property
+    def holds(self) -> Contents:
+        """For each column NUMBER, WORD or EMPTY. One of numbers may have words among them."""
+        dated = np.array([name[:4].isdecimal() for name in self.names], bool)
+        holds = _judged(self.body.spread(_ROWS_JUDGED), dated)
+        if len(self.body) > _ROWS_JUDGED and (unseen := holds == EMPTY).any():
+            holds[unseen] = _judged(self.body.part(columns=unseen), dated[unseen])
+        holds[list(self.categories)] = WORD
+        return holds
+
+    def report(self, columns: Sequence[int], reason: str) -> None:
+        """Note that these columns are left out."""
+        if columns:
+            self.notes.append(f"Not used, {reason}: {listed(self.names[j] for j in columns)}.")
+
+    def report_unused(self, columns: Sequence[int]) -> None:
+        for content, what in ((WORD, "text"), (EMPTY, "nothing"), (NUMBER, "other numbers")):
+            self.report([j for j in columns if self.holds[j] == content], f"as they hold {what}")
+
+    def numbers(self, columns: Sequence[int]) -> Floats:
+        """The values, with NaN for a missing one. Any other text is an error."""
+        values, faulty = self.attempt(columns)
+        self.refuse(faulty, columns)
+        return values
+
+    def refuse(self, faulty: Booleans, columns: Sequence[int]) -> None:
+        """Name the first faulty cell of these columns in an error."""
+        if faulty.any():
+            row, among = map(int, np.unravel_index(faulty.argmax(), faulty.shape))
+            raise ValueError(self._fault(row, columns[among]))
+
+    def attempt(self, columns: Sequence[int]) -> tuple[Floats, Booleans]:
+        """The values, and where a cell is neither a number nor missing."""
+        cells = self.body.part(columns=columns)
+        mark = self.decimal or self._mark or self._mark_of_all(columns)
+        values = cells.values(mark)
+        faulty = np.isnan(values)
+        if faulty.any():
+            rows = np.flatnonzero(faulty.any(axis=1))
+            contents = cells.part(rows).contents()
+            faulty[rows] &= (contents != EMPTY) & (contents != GAP)
+            for j in np.flatnonzero(faulty.any(axis=0)).tolist() if self.decimal is None else ():
+                # A column that was pasted in can have the other mark throughout.
+                column = cells.part(columns=[j])
+                other = column.values("," if mark == "." else ".")
+                if np.array_equal(np.isnan(other), np.isin(column.contents(), (EMPTY, GAP))):
+                    values[:, j], faulty[:, j] = other[:, 0], False
+        return values, faulty
+
+    @cached_property
+    def _mark(self) -> Mark | None:
+        texts = self.body.spread(_ROWS_JUDGED).part(columns=self.holds == NUMBER).distinct_texts()
+        return decimal_mark(texts[:: len(texts) // CELLS_VOTING + 1])
+
+    def _mark_of_all(self, columns: Sequence[int]) -> Mark:
+        cells = self.body.part(columns=columns)
+        texts = cells.distinct_texts()
+        if mark := decimal_mark(texts):
+            return mark
+        marks = ",." if self.usual_mark is None else ","
+        for text in texts:
+            if any(mark in text for mark in marks) and _EITHER_MARK.fullmatch(text):
+                row, among = np.argwhere(cells.texts() == text)[0]
+                raise ValueError(
+                    f"{self.place(row, columns[among])}: {text} could have a decimal mark or a "
+                    "thousands mark. Say which mark is the decimal one with --decimal"
+                )
+        return "."
+
+    def _fault(self, row: int, column: int) -> str:
+        text, place = self.body.text(row, column), self.place(row, column)
+        if text == NO_VALUE:
+            return f"{place} is a formula with no stored value. Open the file and save it again"
+        if is_number(text):
+            mark = "," if as_number(text, ".") is None else "."
+            return f"{place}: {quoted(text)} has the decimal mark {mark!r}, unlike the others"
+        if row == 0 and not self.header:
+            return f"{place}: {quoted(text)} is not a number. If the row holds names, add --header"
+        return (
+            f"{place}: {quoted(text)} is not a number. Correct it, declare it with --missing, "
+            "or leave its column out with --exclude"
         )
 
-    def keep_text(wanted: list[str]) -> None:
-        if places := [all_names.index(name) for name in wanted]:
-            text = _parse(content, source.delimiter, width, set(range(width)) - set(places), ".")
-            text.index += top.first_row + 1
-            table.cells = table.cells.copy(deep=False)
-            for name, place in zip(wanted, places, strict=True):
-                table.cells[name] = text[place].fillna("").str.strip()
 
-    if count := footnotes(frame):
-        table.notes.append(f"Skipped {count} line{'s' * (count > 1)} of notes below the table.")
-        table.cells = frame.iloc[:-count]
-    read_numbers()
-    if ends_in_totals(table.cells, table.numbers):
-        table.notes.append(
-            f"Left out row {table.cells.index[-1]}, which holds the columns' totals."
-        )
-        table.cells = table.cells.iloc[:-1]
-        read_numbers()
-    table.keep_text = keep_text
-    return table
+def _judged(cells: Grid, dated: Booleans) -> Contents:
+    contents = cells.contents()
+    numbers = ((contents == NUMBER) | (contents == ERROR)).sum(axis=0)
+    words = (contents == WORD).sum(axis=0)
+    holds = np.select([words > numbers, numbers > 0], [WORD, NUMBER], EMPTY).astype(np.int8)
+    # Measurements stay measurements where most cells are flagged, or all say the same.
+    for j in np.flatnonzero((words > numbers) & ((numbers > 0) | dated)).tolist():
+        column = cells.part(columns=[j])
+        texts = column.texts()[:, 0]
+        different = [len(pd.unique(texts[contents[:, j] == each])) for each in (NUMBER, WORD)]
+        if different[0] > different[1] or 2 * column.count_matching(_FLAGGED).sum() > words[j]:
+            holds[j] = NUMBER
+    return holds
 
 
-def _head(source: Delimited) -> Iterator[tuple[int, list[str]]]:
-    """Yield the first rows, each with the position where it ends."""
-    stream = io.BytesIO(source.content or b"\n")
-    lines = (line.decode() for line in iter(stream.readline, b""))
-    limits.check(
-        source.content[: source.content.find(b"\n")].count(source.delimiter.encode()) + 1,
-        limits.MOST_COLUMNS * (20 if source.delimiter == " " else 1),
-        "columns",
-    )
-    cells = rows = 0
-    try:
-        for row in csv.reader(lines, delimiter=source.delimiter, skipinitialspace=True):
-            limits.check(len(row), limits.MOST_COLUMNS, "columns")
-            yield stream.tell(), [cell.strip() for cell in row] or [""]
-            cells, rows = cells + len(row), rows + any(row)
-            if rows >= _ROWS_INSPECTED or (cells > _CELLS_INSPECTED and rows > 12):
-                return
-    except csv.Error as error:
-        raise ValueError(f"it cannot be read as a table ({error}). Is a quote left open?") from None
+def below_the_rest(counts: Integers) -> Booleans:
+    """Which fall short of what most do: stay the same, or rise or fall by one."""
+    levels = (counts - slope * np.arange(len(counts)) for slope in (0, 1, -1))
+    level = min(levels, key=lambda level: np.count_nonzero(level != np.median(level)))
+    return np.asarray(level < np.median(level))
 
 
-def _is_plain(cells: tuple[str, ...], mark: str, unsure: bool) -> bool:
-    plain = re.compile(rf"[-+]?(0|[1-9]\d{{0,14}})?([{mark}]\d+)?([eE][-+]?\d+)?")
-    known = [cell for cell in cells if cell not in MISSING]
-    if not known or (unsure and any(map(_AMBIGUOUS.fullmatch, known))):
-        return False
-    return all(map(plain.fullmatch, known))
+def without(columns: Iterable[int], others: Iterable[int]) -> list[int]:
+    unwanted = set(others)
+    return [j for j in columns if j not in unwanted]
 
 
-def _parse(content: bytes, delimiter: str, width: int, plain: set[int], mark: str) -> pd.DataFrame:
-    try:
-        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            return pd.read_csv(
-                io.BytesIO(content),
-                sep=delimiter,
-                names=range(width),
-                dtype={i: str for i in range(width) if i not in plain},
-                decimal=mark,
-                keep_default_na=False,
-                na_values=[""],
-                skipinitialspace=True,
-                skip_blank_lines=False,  # so that rows keep their numbers
-            )
-    except (pd.errors.ParserError, OverflowError) as error:
-        cause = str(error).strip().removeprefix("Error tokenizing data. C error: ")
-        raise ValueError(
-            f"its rows do not line up, counted from the first data row: {cause}"
-        ) from None
-
-
-def _numbers(
-    table: Table, name: str, file_mark: str | None, decimal: str | None, unsure: bool
-) -> pd.Series | None:
-    """A column's values, or None if it is text: under half of its filled cells are numbers."""
-    cells = table.cells[name]
-    if cells.dtype.kind in "iuf":
-        return cells.astype(float)
-    known = cells[~cells.isin(MISSING)]
-    some = known.iloc[:: max(len(known) // 1000, 1)].tolist()
-    if not some or 2 * sum(map(is_number, some)) < len(some):
-        return None
-    mark = decimal or decimal_mark(some) or file_mark
-    for row, cell in known.items() if mark is None else ():
-        if _AMBIGUOUS.search(cell) and ("," in cell or unsure) and is_number(cell):
-            table.faults[name] = (
-                f"row {row}, column {name!r}: {cell} could have a decimal mark or a thousands mark. "
-                "Say which mark is the decimal one with --decimal"
-            )
-            break
-    values = known.map(cache(lambda cell: as_number(cell, mark or "."))).astype(float)
-    if values.isna().any():
-        row = values.isna().idxmax()
-        table.faults.setdefault(
-            name, f"row {row}, column {name!r}: {known[row][:40]!r} is not a number"
-        )
-    return values.reindex(cells.index)
-
-
-def _unique_names(given: list[str], width: int) -> list[str]:
+def unique_names(given: Sequence[str], count: int, stem: str) -> list[str]:
     names: dict[str, None] = {}
-    for index, name in itertools.zip_longest(range(width), given, fillvalue=""):
-        name = " ".join(name.split()) or f"column_{int(index) + 1}"
+    for number, name in zip_longest(range(1, count + 1), given, fillvalue=""):
+        name = " ".join(str(name).split()) or f"{stem}_{number}"
         while name in names:
-            name += f"_{int(index) + 1}"
+            name += f"_{number}"
         names[name] = None
     return list(names)

@@ -1,7 +1,5 @@
 """One experiment, from its file and overrides to a checked design with what is said of it."""
 
-import csv
-import io
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -143,13 +141,11 @@ def _grid(path: Path) -> list[list[str]]:
     """A table's cells, however it was saved."""
     if path.resolve().is_relative_to(CONF):
         return plain_grid(path)
-    from annealkit.reading.spreadsheet import SPREADSHEETS, read_spreadsheet
-    from annealkit.reading.text import read_text
+    from annealkit.reading.formats.opening import read_source
+    from annealkit.reading.request import Request
 
-    is_sheet = path.suffix.lower() in SPREADSHEETS
-    text = read_spreadsheet(path, None, None) if is_sheet else read_text(path, None)
-    lines = io.StringIO(text.content.decode())
-    return list(csv.reader(lines, delimiter=text.delimiter, skipinitialspace=True))
+    source = read_source(path, Request())
+    return [*map(list, filter(None, [source.names])), *source.grid.texts().tolist()]
 
 
 def _style(given: object) -> dict[str, str]:

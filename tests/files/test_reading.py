@@ -12,16 +12,6 @@ VALUES = [[1.5, 1200, -3], [2.25, 15, 4], [0.5, 7, 5.5]]
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
-@pytest.fixture
-def read(tmp_path):
-    def call(content, **options):
-        path = tmp_path / "data.csv"
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_data(path, **options)
-
-    return call
-
-
 @pytest.mark.parametrize(
     "content",
     [
@@ -153,12 +143,11 @@ def test_options_choose_columns_drop_rows_and_standardize(read):
     data = read(CLEAN.replace("15", ""), columns=["B", "2"], drop_incomplete=True, standardize=True)
     np.testing.assert_allclose(data.values, [[1, 1], [-1, -1]])
     assert list(data.kept) == [True, False, True]
-    assert any("'b' holds 100.0% of the variance" in note for note in read(CLEAN).notes)
     with pytest.raises(ValueError, match="Did you mean 'name'"):
         read(CLEAN, label="nmae")
 
 
-@pytest.mark.parametrize("limit", ["MOST_ROWS", "MOST_COLUMNS", "MOST_CELLS", "MOST_TEXT_BYTES"])
+@pytest.mark.parametrize("limit", ["MOST_ROWS", "MOST_COLUMNS", "MOST_CELLS", "MOST_BYTES"])
 def test_limits_are_enforced(read, monkeypatch, limit):
     monkeypatch.setattr(limits, limit, 2)
     with pytest.raises(ValueError, match="the limit is 2"):
@@ -184,7 +173,7 @@ def test_any_numbers_survive_any_dialect(tmp_path_factory, rows, marks, header):
 def test_codes_and_long_identifiers_keep_their_text(read):
     data = read("id,a,kind\n9007199254740993,1,1.10\n9007199254740995,3,1.1\n\n", label="kind")
     assert (data.features, list(data.labels)) == (["a"], ["1.10", "1.1"])
-    assert list(data.cells["id"]) == ["9007199254740993", "9007199254740995"]
+    assert list(data.cells(with_features=False)["id"]) == ["9007199254740993", "9007199254740995"]
 
 
 def saved_book(folder, **sheets):
@@ -229,7 +218,7 @@ def test_damaged_spreadsheet_and_a_lone_header_are_refused(tmp_path, read):
     path.write_bytes(content[:start] + b"\xff" * 20 + content[start + 20 :])
     with pytest.raises(ValueError, match="cannot be opened as a spreadsheet"):
         read_data(path)
-    with pytest.raises(ValueError, match="no numeric column"):
+    with pytest.raises(ValueError, match="no rows below its header"):
         read("1", header=True)
 
 

@@ -1,0 +1,1 @@
+"""Step 1: a file's bytes → a grid of cells."""

@@ -1,0 +1,1 @@
+"""Step 2: a grid → a table, without what stands above, between and below its rows."""

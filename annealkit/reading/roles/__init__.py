@@ -1,0 +1,1 @@
+"""Step 4: a table of features → which of its columns they are, and which rows have them all."""
