@@ -11,10 +11,11 @@ from annealkit.clustering.annealing import AnnealedPartition
 from annealkit.clustering.border import BorderTransfer
 from annealkit.clustering.listed import ListedTransfers
 from annealkit.clustering.relocation.clusters import clusters_of
-from annealkit.clustering.relocation.move import Relocation
-from annealkit.clustering.relocation.search import Search, cooling
+from annealkit.clustering.relocation.move import Relocating
+from annealkit.clustering.relocation.search import Search
 from annealkit.clustering.square_error import patterns_for, square_error
 from annealkit.clustering.transfer import Transfer, random_labels
+from annealkit.clustering.trials import Trial, cooling
 from annealkit.compiling.lanes import LANES
 from annealkit.core.annealing import Annealing, anneal, rescale
 from annealkit.core.metropolis import Metropolis
@@ -146,10 +147,11 @@ def _anneal_by_relocations(
     state = clusters_of(rows, np.ones(len(rows)), labels, k)
     Search(k, effort=1.0, generator=generator).settle_roughly(state)
     # Trials pay what they scan. One that scans nothing still pays, so that the run must end.
-    move = Relocation.at(state, least_charge=1.0, most_charge=np.inf)
-    move.spent[0] = state.tally["scanned"][0]
+    relocating, descent = Relocating.at(state), state.tally["scanned"][0]
+    move = Trial.on(relocating, least_charge=1.0, most_charge=np.inf)
+    move.spent[0] = descent
     distances_for_each_pattern = min(k, LANES)
-    schedule = cooling(move, budget / distances_for_each_pattern, long=False)
+    schedule = cooling(move, relocating.unit, budget / distances_for_each_pattern, long=False)
     one_trial = Metropolis(1, 0, 1)  # the budget is checked between chains
     run = anneal(move, one_trial, schedule, move.best_cost[0], new_stream(generator))
     unit = standardiser.scale**2

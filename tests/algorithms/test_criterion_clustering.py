@@ -15,7 +15,7 @@ from annealkit import CriterionClustering, Incremental
 from annealkit.clustering.sinicc.labelling import Labelling
 from annealkit.clustering.sinicc.move import Relabel
 from annealkit.clustering.sinicc.own import Unpriced
-from annealkit.clustering.sinicc.sizes import Sizes
+from annealkit.clustering.sizes import Sizes
 from annealkit.core.parts import ChainSummary
 from annealkit.core.schedules import Sinicc
 from annealkit.random import new_stream

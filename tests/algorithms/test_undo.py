@@ -10,12 +10,13 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist, pdist
 
 from annealkit.clustering.relocation.clusters import NONE, NOW, clusters_of
-from annealkit.clustering.relocation.move import Relocation
+from annealkit.clustering.relocation.move import Relocating
 from annealkit.clustering.relocation.search import Search
 from annealkit.clustering.sinicc.labelling import Labelling
 from annealkit.clustering.sinicc.move import Relabel
 from annealkit.clustering.sinicc.problem import Problem
-from annealkit.clustering.sinicc.sizes import Sizes
+from annealkit.clustering.sizes import Sizes
+from annealkit.clustering.trials import Trial
 from annealkit.compiling.lanes import LANES
 from annealkit.random import new_stream
 
@@ -81,12 +82,12 @@ def test_relocation_is_undone_to_a_copy_or_kept_with_true_totals(counts, data, a
     weights = 10 ** -generator.uniform(0, decades, n)
     state = clusters_of(rows, weights, np.arange(n) % k, k)
     Search(k, 1.0, generator).settle_roughly(state)
-    move, stream = Relocation.at(state, 0.0, np.inf), new_stream(generator)
+    move, stream = Trial.on(Relocating.at(state), 0.0, np.inf), new_stream(generator)
     costs, undone = [state.tally["cost"][0]], 0
     for trial in range(30):
         copy = deepcopy(state)
         # A low threshold cuts the repair short, which leaves clusters in the queue.
-        threshold = generator.choice([0, move.unit, np.inf])
+        threshold = generator.choice([0, move.state.unit, np.inf])
         change, proposal = move.propose(stream, threshold)
         newcomer = state.tally["newcomer"][0]
         if trial % 3 == 2 and change < np.inf:

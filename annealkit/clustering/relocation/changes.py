@@ -18,9 +18,6 @@ from annealkit.compiling import kernel, piece
 from annealkit.compiling.lanes import LANES
 from annealkit.inputs.arrays import Floats, Reals, Records
 
-# NumPy's booleans, since numba would compile a kernel once for each of Python's two.
-KEEP, UNDO = np.bool_(True), np.bool_(False)
-
 # A transfer must gain this share of what leaving saves. That is thousands of times float64's
 # rounding, so that a pattern does not go to and fro between two equally good clusters.
 _LEAST_MARGIN = 1e-12

@@ -1,30 +1,21 @@
-"""Centre relocation: dissolve a cluster that is little missed, and restart it inside a costly one.
-
-The first is called the victim, and the second the host. One relocation with its repair is a trial.
-"""
+"""The steps of a trial under square error."""
 
 import math
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from annealkit.clustering.relocation.changes import KEEP, UNDO, end_changes, transfer
+from annealkit.clustering.relocation.changes import end_changes, transfer
 from annealkit.clustering.relocation.clusters import NONE, NOW, UNTRIED, Clusters
 from annealkit.clustering.relocation.neighbours import find_neighbours
 from annealkit.clustering.relocation.repair import EVICT, OFFER, enqueue, repair_round, scan
 from annealkit.clustering.square_error import squared_distance
+from annealkit.clustering.trials import log_uniform
 from annealkit.compiling import compiled, piece
 from annealkit.compiling.lanes import LANES
-from annealkit.core.parts import ChainSummary
 from annealkit.inputs.arrays import Floats, Integers
-from annealkit.random import Stream, below, uniform
+from annealkit.random import Stream, uniform
 
-# This share of the trials takes as host one of the victim's so many nearest neighbours. A share of
-# 0.25 gave up to 0.06% more error, and of 1 gave 0.3 to 0.9% more. 2 and 10 neighbours did as well.
-_NEARBY_SHARE, _NEARBY_HOSTS = 0.5, 5
-# A trial is not made unless so many times the host's `_promise` would pay for it. 10 and 40 did as
-# well.
-_BEST_RETURN = 20
 # The most members of the host that compete to be the new centre. 4 and 16 did as well.
 _MOST_DRAWS = 8
 # A split's gain is remembered only if the victim's members raised the host's error by less than
@@ -33,43 +24,9 @@ _MOST_SWELLING = 1.15
 # The most neighbours that a shifted cluster queues for repair. It must stay below LANES, the length
 # of their list. 5 and 15 did as well, and 5 saved 13% of the time on the digits.
 _MOST_WOKEN = min(11, LANES - 1)
-# A centre's shift is followed up only if it is worth this share of the move's unit. Half did as
+# A centre's shift is followed up only if it is worth this share of the unit. Half did as
 # well, and double gave up to 0.05% more error.
 _LEAST_GAIN = 1e-3
-# Gains dwindle, so a repair gives up when so many more rounds like the last would not be enough.
-# Half and double did as well, within 7% of the time.
-_ROUNDS_OF_HOPE = 5
-# Only a guard against a repair that creeps on: 30 and 120 changed the error by under 0.001%.
-_MOST_ROUNDS = 60
-
-
-@piece
-def _log_uniform(stream: Stream, most: int) -> int:
-    """Draw one of 1 … `most`, with each doubling about as likely as the next."""
-    return int((most + 1) ** uniform(stream))
-
-
-@piece
-def _promise(state: Clusters, label: int) -> float:
-    """What splitting a cluster may save, going by the earlier trials."""
-    return float(state.clusters[label]["error"] * state.clusters[label]["split_share"])
-
-
-@piece
-def _victim_and_host(state: Clusters, stream: Stream) -> tuple[int, int]:
-    """Each is the most promising of a few drawn at random. Uniform choices waste most trials."""
-    clusters, k = state.clusters, len(state.clusters)
-    drawn = _log_uniform(stream, k)
-    victim, host = below(stream, k), NONE
-    for _ in range(drawn - 1):
-        other = below(stream, k)
-        victim = other if clusters[other]["merge_cost"] < clusters[victim]["merge_cost"] else victim
-    if uniform(stream) < _NEARBY_SHARE:
-        return victim, state.neighbours[victim, 1 + below(stream, min(_NEARBY_HOSTS, k - 1))]
-    for _ in range(drawn):
-        other = (victim + 1 + below(stream, k - 1)) % k  # any but the victim
-        host = other if host == NONE or _promise(state, other) > _promise(state, host) else host
-    return victim, host
 
 
 @piece
@@ -78,7 +35,7 @@ def _outlying_member(state: Clusters, label: int, stream: Stream) -> int:
 
     In many dimensions one draw would seldom find a small group that the cluster has swallowed.
     """
-    step = state.clusters[label]["error"] / _log_uniform(stream, _MOST_DRAWS)
+    step = state.clusters[label]["error"] / log_uniform(stream, _MOST_DRAWS)
     # The draws lie a step apart along the members' errors, laid end to end.
     i, to_next_draw = state.clusters[label]["first"], uniform(stream) * step
     chosen, farthest = i, 0.0
@@ -108,83 +65,78 @@ def _dissolve(state: Clusters, victim: int) -> None:
                 transfer(state, i, partner, forced=True)
 
 
-@piece
-def _trial(state: Clusters, stream: Stream, threshold: float, least_gain: float) -> float:
-    """Return the change of cost, after as much repair as could bring it under `threshold`."""
-    tally = state.tally[0]
-    before = tally["cost"]
-    victim, host = _victim_and_host(state, stream)
-    if state.clusters[victim]["merge_cost"] - _BEST_RETURN * _promise(state, host) > threshold:
-        return math.inf
-
-    _dissolve(state, victim)
-    hosting = state.clusters[host]
-    cost, host_error = tally["cost"], hosting["error"]
-    # A host that took much of the victim would only give it back, which says nothing of a split.
-    true_split = not hosting["touched"] or host_error < _MOST_SWELLING * hosting["old_error"]
-    if hosting["size"] < 2 or state.clusters[victim]["size"]:
-        return math.inf
-
-    transfer(state, _outlying_member(state, host, stream), victim, forced=True)
-    tally["newcomer"] = victim
-    find_neighbours(state, victim)
-    # A split from one pattern is rough. Let it find its direction before it is judged.
-    scan(state, host, OFFER)
-    scan(state, victim, OFFER)
-
-    enqueue(state, host)
-    # In more dimensions, more clusters share a border: 2d in a cubic grid.
-    woken = min(2 * state.rows.shape[1] + 1, _MOST_WOKEN)
-    for rounds_done in range(_MOST_ROUNDS):
-        queued = repair_round(state, least_gain, before + threshold, woken)
-        gain, cost = cost - tally["cost"], tally["cost"]
-        if rounds_done == 0 and true_split and host_error > 0:
-            known = hosting["split_share"] if hosting["split_share"] != UNTRIED else 0.0
-            hosting["split_share"] = max(known, gain / host_error)
-        if not queued or cost - _ROUNDS_OF_HOPE * gain - before > threshold:
-            break
-    return float(cost - before)
-
-
 @compiled
-class Relocation(NamedTuple):
-    """The move. Proposing carries it out, with its repair, and rejecting undoes it."""
+class Relocating(NamedTuple):
+    """A partition as trials.py wants it. Its work is counted in patterns scanned."""
 
     state: Clusters
     unit: float  # of cost: about what one relocation can gain or lose
-    least_charge: float  # what one trial adds to `spent`, however little it scans
-    most_charge: float  # and however much
-    spent: Floats  # one number: the patterns scanned so far
+    host_error: Floats  # one number: before this trial's split, or 0 if that tells nothing
     best_labels: Integers
-    best_cost: Floats  # one number
 
     @classmethod
-    def at(cls, state: Clusters, least_charge: float, most_charge: float) -> Self:
+    def at(cls, state: Clusters) -> Self:
         """Start from a settled partition."""
-        cost, clusters = state.tally["cost"].copy(), state.clusters
-        mean_error = cost[0] / len(clusters)
+        clusters = state.clusters
+        mean_error = state.tally["cost"][0] / len(clusters)
         median_merge_cost = np.sort(clusters["merge_cost"])[len(clusters) // 2]
-        unit = min(mean_error, median_merge_cost)
         labels = state.members["label"].astype(np.int64)
-        return cls(state, float(unit), least_charge, most_charge, np.zeros(1), labels, cost)
+        return cls(state, float(min(mean_error, median_merge_cost)), np.zeros(1), labels)
 
-    def propose(self, stream: Stream, threshold: float) -> tuple[float, int]:
-        tally = self.state.tally[0]
-        tally["scanned"] = 0
-        change = _trial(self.state, stream, threshold, _LEAST_GAIN * self.unit)
-        self.spent[0] += min(max(tally["scanned"], self.least_charge), self.most_charge)
-        return change, 0  # the log is the proposal
+    def label_count(self) -> int:
+        return len(self.state.clusters)
 
-    def accept(self, proposal: int) -> None:
+    def cost(self) -> float:
+        return float(self.state.tally[0]["cost"])
+
+    def removal_cost(self, label: int) -> float:
+        return float(self.state.clusters[label]["merge_cost"])
+
+    def promise(self, label: int) -> float:
+        cluster = self.state.clusters[label]
+        return float(cluster["error"] * cluster["split_share"])
+
+    def neighbour(self, label: int, rank: int) -> int:
+        return int(self.state.neighbours[label, 1 + rank])
+
+    def relocate(self, victim: int, host: int, stream: Stream) -> float:
         state = self.state
-        end_changes(state, KEEP)
-        if state.tally[0]["cost"] < self.best_cost[0]:
-            self.best_cost[0] = state.tally[0]["cost"]
-            for i in range(len(self.best_labels)):
-                self.best_labels[i] = state.members[i]["label"]
+        _dissolve(state, victim)
+        hosting, cost = state.clusters[host], self.cost()
+        if hosting["size"] < 2 or state.clusters[victim]["size"]:
+            return math.inf
+        # A host that took much of the victim would only give it back, which says nothing of a split.
+        swollen = hosting["touched"] and hosting["error"] >= _MOST_SWELLING * hosting["old_error"]
+        self.host_error[0] = 0.0 if swollen else hosting["error"]
 
-    def reject(self, proposal: int) -> None:
-        end_changes(self.state, UNDO)
+        transfer(state, _outlying_member(state, host, stream), victim, forced=True)
+        state.tally[0]["newcomer"] = victim
+        find_neighbours(state, victim)
+        # A split from one pattern is rough. Let it find its direction before it is judged.
+        scan(state, host, OFFER)
+        scan(state, victim, OFFER)
+        enqueue(state, host)
+        return cost
 
-    def adapt(self, chain: ChainSummary) -> float:
-        return math.nan
+    def repair(self, goal: float) -> bool:
+        # In more dimensions, more clusters share a border: 2d in a cubic grid.
+        woken = min(2 * self.state.rows.shape[1] + 1, _MOST_WOKEN)
+        return repair_round(self.state, _LEAST_GAIN * self.unit, goal, woken) > 0
+
+    def note_split(self, host: int, gain: float) -> None:
+        if self.host_error[0] > 0:
+            hosting = self.state.clusters[host]
+            known = hosting["split_share"] if hosting["split_share"] != UNTRIED else 0.0
+            hosting["split_share"] = max(known, gain / self.host_error[0])
+
+    def take_work(self) -> float:
+        tally = self.state.tally[0]
+        scanned, tally["scanned"] = tally["scanned"], 0
+        return float(scanned)
+
+    def end_trial(self, keep: np.bool_) -> None:
+        end_changes(self.state, keep)
+
+    def remember(self) -> None:
+        for i in range(len(self.best_labels)):
+            self.best_labels[i] = self.state.members[i]["label"]

@@ -6,41 +6,22 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from annealkit.clustering.relocation.changes import KEEP, end_changes
+from annealkit.clustering.relocation.changes import end_changes
 from annealkit.clustering.relocation.clusters import NOW, Clusters, clusters_of
-from annealkit.clustering.relocation.move import Relocation
+from annealkit.clustering.relocation.move import Relocating
 from annealkit.clustering.relocation.nearest import nearest_centres
 from annealkit.clustering.relocation.repair import repair_round, wake_all
+from annealkit.clustering.trials import KEEP, Budget, anneal_trials, usual_trials
 from annealkit.compiling.lanes import LANES
 from annealkit.compiling.threads import Threads
-from annealkit.core.annealing import Annealing, anneal
-from annealkit.core.metropolis import Metropolis
-from annealkit.core.parts import Progress
-from annealkit.core.schedules import Paced
+from annealkit.core.annealing import Annealing
 from annealkit.inputs.arrays import Floats, Integers, Reals
 from annealkit.inputs.parameters import Callback
 from annealkit.random import new_stream
 
-# The budget, in trials. More find a lower error, in more time. Few clusters have a
-# rule of their own, since a miss then costs more, and a trial little time.
-_TRIALS_FOR_EACH_CLUSTER, _FURTHER_TRIALS = 2, 50
-_FEW_CLUSTERS, _TRIALS_FOR_EACH_OF_FEW = 10, 16
-_EFFORT_POWER = 1.5  # above an effort of 1, since the last of the error takes the longest
 # The budget is spent in patterns scanned, and the usual trial is taken to scan so many clusters.
 # On the three problems they scanned more, so the budget bought 59 to 76% of its trials.
 _CLUSTERS_IN_A_TRIAL = 22
-# A trial pays within this factor of the usual one, so cheap trials earn up to twice as many, and
-# costly ones half. 1 gave up to 0.12% less error in 15 to 35% more time, and 4 up to 0.09% more
-# error in 8 to 18% less time.
-_CHARGE_SPREAD = 2
-
-# The first and last temperatures, in the move's unit. Half and double of either did as well.
-_HOT, _COLD = 0.06, 0.005
-# A run of so many trials for each cluster has time to come back from further, and is this much
-# hotter.
-_LONG_RUN, _LONG_RUN_HEAT = 50, 2
-# The steps of the cooling. 25 and 100 did as well.
-_CHAINS = 50
 # Ctrl-C and the time limit wait for a chain to end, so large problems get more and shorter ones. A
 # trial's work is guessed as one cluster's coordinates, but no less than a fiftieth of all, and an
 # overhead.
@@ -98,19 +79,13 @@ class Search:
         cost = float(state.tally["cost"][0])
         _check_precision(rows, cost / weights.sum())
 
-        trials, usual_scan = self._trials(), _CLUSTERS_IN_A_TRIAL * len(rows) / self.k
-        move = Relocation.at(state, usual_scan / _CHARGE_SPREAD, usual_scan * _CHARGE_SPREAD)
-        schedule = cooling(move, trials * usual_scan, long=trials >= _LONG_RUN * self.k)
-
-        def on_pause(_: Progress) -> bool:
-            self.report(min(move.spent[0] / schedule.budget, 1))
-            return self.out_of_time()
-
-        chain, stream = self._chain(rows, trials), new_stream(self.generator)
-        run = anneal(move, chain, schedule, cost, stream, on_pause=on_pause)
-        _check_precision(rows, move.best_cost[0] / weights.sum())
-        if move.best_cost[0] < state.tally["cost"][0]:
-            state = clusters_of(state.rows, weights[order], move.best_labels, self.k)
+        relocating, stream = Relocating.at(state), new_stream(self.generator)
+        run, best_cost = anneal_trials(
+            relocating, relocating.unit, self._budget(rows), stream, self.report, self.out_of_time
+        )
+        _check_precision(rows, best_cost / weights.sum())
+        if best_cost < relocating.cost():
+            state = clusters_of(state.rows, weights[order], relocating.best_labels, self.k)
         labels = self._settled_labels(state, order)
         return Found(state.centres[NOW], labels, run)
 
@@ -122,20 +97,12 @@ class Search:
         """Descend far enough for the trials to begin."""
         self._settle(state, _ROUGH_TOLERANCE, passes=1)
 
-    def _trials(self) -> float:
-        """The budget, in trials of the usual cost."""
-        if self.k < _FEW_CLUSTERS:
-            usual = _TRIALS_FOR_EACH_OF_FEW * self.k
-        else:
-            usual = _TRIALS_FOR_EACH_CLUSTER * self.k + _FURTHER_TRIALS
-        return max(self.effort, self.effort**_EFFORT_POWER) * usual
-
-    def _chain(self, rows: Reals, trials: float) -> Metropolis:
+    def _budget(self, rows: Reals) -> Budget:
         # A trial reads all centres, and its repair can spread far.
         repair = rows.size / min(self.k, _MOST_PARTS)
         trial_work = repair + self.k * rows.shape[1] / LANES + _TRIAL_OVERHEAD
-        length = max(int(min(trials / _CHAINS, _WORK_IN_A_CHAIN / trial_work)), 1)
-        return Metropolis(length, 0, length)
+        usual_scan = _CLUSTERS_IN_A_TRIAL * len(rows) / self.k
+        return Budget(usual_trials(self.k, self.effort), usual_scan, _WORK_IN_A_CHAIN / trial_work)
 
     def _settle(self, state: Clusters, tolerance: float, passes: int) -> None:
         """Make Hartigan's moves until a pass gains less than the share `tolerance`, or time is up.
@@ -187,12 +154,6 @@ class Search:
             np.minimum(squares, to_nearest, out=squares)
             count += len(drawn)
         return labels
-
-
-def cooling(move: Relocation, budget: float, long: bool) -> Paced:
-    """The schedule for scanning so many patterns. A long run can afford to wander further."""
-    unit = move.unit * (_LONG_RUN_HEAT if long else 1)
-    return Paced(_HOT * unit, _COLD * unit, budget, move.spent)
 
 
 def _check_precision(rows: Reals, mean_square: float) -> None:

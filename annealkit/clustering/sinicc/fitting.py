@@ -11,7 +11,7 @@ from annealkit.clustering.sinicc.labelling import Labelling
 from annealkit.clustering.sinicc.move import Relabel
 from annealkit.clustering.sinicc.own import CriterionError, Recomputed
 from annealkit.clustering.sinicc.problem import Problem
-from annealkit.clustering.sinicc.sizes import Sizes, Start, checked_start
+from annealkit.clustering.sizes import Sizes, Start, checked_start
 from annealkit.compiling import CompilingError
 from annealkit.core.annealing import TRACE, Annealing, anneal, rescale
 from annealkit.core.metropolis import Metropolis

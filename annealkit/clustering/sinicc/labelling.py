@@ -8,8 +8,6 @@ from annealkit.clustering.subset import Subset
 from annealkit.compiling import piece
 from annealkit.inputs.arrays import Floats, Integers
 
-UNLABELLED = -1
-
 
 class Labelling(NamedTuple):
     """The labels 0 … k − 1 of n objects. A criterion may read `data`, `labels`, `sizes` and `sums`."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from annealkit.clustering.sinicc.criteria import Criterion
 from annealkit.clustering.sinicc.labelling import Labelling, relabel
-from annealkit.clustering.sinicc.sizes import Sizes
+from annealkit.clustering.sizes import Sizes
 from annealkit.clustering.subset import Subset
 from annealkit.compiling import compiled
 from annealkit.core.parts import ChainSummary

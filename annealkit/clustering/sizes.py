@@ -7,11 +7,11 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from annealkit.clustering.sinicc.labelling import UNLABELLED
 from annealkit.inputs.arrays import Integers
 
 Start = ArrayLike | Sequence[float | None]  # labels, of which some may be missing
 
+UNLABELLED = -1
 _MOST_IN_AN_URN = 10**9  # NumPy's multivariate_hypergeometric takes fewer items than this
 
 
