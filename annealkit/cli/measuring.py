@@ -11,7 +11,7 @@ from annealkit.inputs.dissimilarities import Features
 from annealkit.inputs.errors import ObjectError
 from annealkit.inputs.metrics import ALIASES, fitted_parameters, full_name
 from annealkit.reading.objects import Data
-from annealkit.reading.roles.codes import DOMINANT_SHARE
+from annealkit.reading.roles.codes import DOMINANT_SHARE, is_whole_and_distinct
 
 _OF_PRESENCE = {"dice", "jaccard", "rogerstanimoto", "russellrao", "sokalsneath", "yule"}
 _OF_AMOUNTS = {"braycurtis", "jensenshannon"}
@@ -150,7 +150,8 @@ def _dominant_column(data: Data, metric: str) -> list[str]:
             return []
     if not share > DOMINANT_SHARE:
         return []
+    could_be_code = is_whole_and_distinct(data.values[:, column])
     return [
         f"{data.features[column]!r} holds {share:.1%} of the variance, and so decides the result. "
-        "Try --standardize."
+        f"{'If it is a code, --exclude it. If not, try' if could_be_code else 'Try'} --standardize."
     ]

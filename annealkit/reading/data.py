@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from annealkit.inputs.arrays import standardized
 from annealkit.reading.formats.opening import read_source
 from annealkit.reading.kinds.steps import read_distances
@@ -49,8 +51,9 @@ def read_data(
             decimal,
             sheet,
         )
-        table = find_table(read_source(path, request), request)
-        data = read_distances(table, request) or read_features(table, request)
+        with np.errstate(all="ignore"):  # an infinite or huge value is named in its turn
+            table = find_table(read_source(path, request), request)
+            data = read_distances(table, request) or read_features(table, request)
         if len(data.values) < 2:
             raise ValueError(f"it has {counted(len(data.values), 'usable row')}, and 2 are needed")
         if standardize and data.is_distances:

@@ -21,7 +21,6 @@ _EITHER_MARK = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")
 _FLAGGED = re.compile(
     r"[<>] ?[\d.,]*[.,]\d+|(:|-?[\d.,]+) [a-z]{1,3}|-?[\d.,]+\*+"
 )  # <0.01, 125 b, 3.2*
-_RANGE = re.compile(r"(\d+)\.\.(\d+)")
 
 
 @dataclass(frozen=True)
@@ -70,14 +69,16 @@ class Table:
         raise ValueError(f"it has no {what} {wanted!r} (it has {listed(self.names)}){hint}")
 
     def columns(self, wanted: Iterable[str]) -> list[int]:
-        """As `column`, for several. A range such as 2..5 stands for the columns with its numbers."""
+        """As `column`, for several. A range, such as 2..5 or Q1..Q9, has all between its ends."""
         found: list[int] = []
         for name in wanted:
-            if (ends := _RANGE.fullmatch(name.strip())) and self.find(name) is None:
-                first, last = (min(int(end), self.body.width + 1) for end in ends.groups())
-                if not 1 <= first <= last <= self.body.width:
-                    raise ValueError(f"{name} is no range of its {self.body.width} columns")
-                found += range(first - 1, last)
+            first, dots, last = name.partition("..")
+            if dots and first and last and self.find(name) is None:
+                if (start := self.column(first)) > (end := self.column(last)):
+                    raise ValueError(
+                        f"in the range {name}, the last column stands before the first"
+                    )
+                found += range(start, end + 1)
             else:
                 found.append(self.column(name))
         return list(dict.fromkeys(found))

@@ -113,8 +113,12 @@ def test_features(read, content, features):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (IDS, "--exclude 'column_1'.*--columns 1..3"),
+        (IDS, "--exclude column_1.*--columns 1..3"),
         (SENTINELS, "row 4, column 'temp' has -999.*--missing -999.*--missing none"),
+        ("q,r\n1,2\n5,1\n3,5\n-9,4\n2,3\n", "--missing -9"),
+        ("r,q\n5,98\n3,99\n" + "1,2\n2,4\n" * 4, "--missing 99"),
+        ("s,Pb,Cd\nA,n.d.,bdl\nB,2.2,1\nC,3,4\n", "row 2, column 'Pb'"),
+        ("v,a,b,c,d\na,-\nb,.9,-\nc,.2,.3,-\nd,.1,.2,.8,-\n", "--similarities or --distances"),
         (SIMILAR, "--similarities.*--no-distances"),
         ("a,b,weight\nx,y,1\nx,z,2\ny,z,5\n", "--similarities.*--distances"),
         ("a,b,km,h\nx,y,1,2\nx,z,2,3\ny,z,5,1\n", "--exclude.*--no-distances"),
@@ -138,6 +142,51 @@ def test_features(read, content, features):
 def test_stop_names_the_cause(read, content, cause):
     with pytest.raises(ValueError, match=cause):
         read(content)
+
+
+@pytest.mark.parametrize(
+    ("content", "shape"),
+    [
+        ("name,a,b,c\nr0,1,2,5\nr1,4,2,1\nr2,3,1,3\nr3,3,4,2\n", (4, 3)),
+        ("name,age,kg\nAnn,20,55\nBob,40,90\nEve,30,62\nMax,30,101\n", (4, 2)),
+        ("site,oak,ash,elm,yew\nA,0,0,0,0\nB,1,0,0,0\nC,1,1,0,0\nD,1,0,1,0\n", (4, 4)),
+        ("label\tGroup\tnumOtus\tO1\tO2\n0.03\tA\t2\t5\t0\n0.03\tB\t2\t1\t7\n", (2, 2)),
+        (
+            "r,x,y\na,1,2\nb,3,5\nN Total,4,7\nc,2,2\nd,6,1\nS Total,8,3\nGrand Total,12,10\n",
+            (4, 2),
+        ),
+        ("r,x,y\na,1,2\nb,3,5\nc,2,2\nMean,2,3\nSD,1,1.7\n", (3, 2)),
+        ("host,user,lines_of_code,wid\nA,7,120,3\nB,9,80,4\nC,2,95,8\nD,4,70,1\n", (4, 3)),
+    ],
+)
+def test_no_row_or_feature_is_taken_for_something_else(read, content, shape):
+    data = read(content)
+    assert (data.is_distances, data.values.shape) == (False, shape)
+
+
+def test_small_tables_of_ratings_are_features(read):
+    generator = np.random.default_rng(1)
+    for _ in range(150):
+        values = generator.integers(1, 6, (generator.integers(4, 11), generator.integers(3, 6)))
+        frame = pd.DataFrame(values).add_prefix("item").rename(index="r{}".format)
+        assert read(frame.to_csv()).values.tolist() == values.tolist()
+
+
+def test_options_choose_objects_of_a_matrix_and_ranges_go_by_name(read):
+    content = pd.DataFrame(FOUR, list("ABCD"), list("ABCD")).to_csv()
+    for options in ({"exclude": ["C", "D"]}, {"columns": ["A..B"], "distances": True}):
+        data = read(content, **options)
+        assert (data.names, data.values.tolist()) == (["A", "B"], [[0, 3], [3, 0]])
+
+
+def test_first_of_several_header_rows_gives_the_names(read):
+    survey = "Time (s),Q1,Q2\nTime (s),How happy?,How happy?\n{a},{b},{c}\n9,1,2\n7,5,4\n"
+    assert read(survey).features == ["Time (s)", "Q1", "Q2"]
+    assert read("#WSPD GST TMP\n#m/s m/s degC\n1.5 2 3\n2.5 4 1\n").features == [
+        "WSPD",
+        "GST",
+        "TMP",
+    ]
 
 
 def test_each_way_out_of_a_stop_gives_its_reading(read):

@@ -89,7 +89,7 @@ def _is_number(cell: str, decimal: Mark | None) -> bool:
 def _check_one_column(lines: Sequence[str]) -> None:
     """Lines such as 1,52 under one word are a column under its name, or two under a title."""
     numbers = [line.strip() for line in lines if is_number(line.strip())]
-    if all(re.fullmatch(r"-?\d+,(0|[1-9]\d*)", line) for line in numbers):
+    if numbers and all(re.fullmatch(r"-?\d+,(0|[1-9]\d*)", line) for line in numbers):
         raise ValueError(
             f"lines such as {numbers[0]} could be one number or two. "
             "Add --decimal , for one, or --decimal . for two"

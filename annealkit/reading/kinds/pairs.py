@@ -15,6 +15,7 @@ from annealkit.reading.wording import listed
 from annealkit.reading.words import NUMBER, WORD
 
 _NEARLY_ALL = 0.9  # which leaves room for a repeated line, or for one that is lacking
+_MOST_BY_CHANCE = 5  # objects, nearly all of whose pairs are found among ratings
 _ROWS_GLANCED = 1_000
 _MOST_TEXT_COLUMNS = 6  # among which two that name objects are looked for
 _DISTANCE = re.compile(r"(?i).*(dist|dissim|diverg|length|cost|time|km|mile).*|d")
@@ -32,30 +33,39 @@ def as_pairs(table: Table, columns: list[int], stated: bool) -> Relation | None:
         candidates.append(numeric[-3:-1] if len(numeric) <= 4 and not text else numeric[:2])
     for ends in candidates:
         others = [j for j in numeric if j not in ends]
-        headed = bool(_ENDS.fullmatch("\n".join(table.names[j].replace("_", " ") for j in ends)))
-        if ends[0] in numeric and not (headed or stated or _could_be_names(table, ends, others)):
+        headed = _name_ends(table, ends, others)
+        alone = not text and len(others) <= 2 and _could_be_names(table, ends)
+        if ends[0] in numeric and not (headed or stated or alone):
             continue
         if others and (relation := _read(table, ends, others, stated, headed)):
             return relation
     return None
 
 
-def _could_be_names(table: Table, ends: list[int], others: list[int]) -> bool:
+def _name_ends(table: Table, ends: list[int], others: list[int]) -> bool:
+    """Whether the header calls them a pair's two ends, and not the first two of a series."""
+    if not table.header:
+        return False
+    stem = table.names[ends[0]][:-1]
+    in_series = len(stem) > 1 and any(table.names[j][:-1] == stem for j in others)
+    names = "\n".join(table.names[j].replace("_", " ") for j in ends)
+    return not in_series and bool(_ENDS.fullmatch(names))
+
+
+def _could_be_names(table: Table, ends: list[int]) -> bool:
     """A glance, which spares most tables of features a closer look."""
     some = table.body.part(slice(_ROWS_GLANCED), ends).values(".")
     n = 2 * math.isqrt(len(table.body)) + 2  # so many objects have more pairs than there are rows
     few = len(np.unique(some)) <= n
-    return len(others) <= 2 and few and bool((np.floor(some) == some).mean() > 1 / 2)
+    return few and bool((np.floor(some) == some).mean() > 1 / 2)
 
 
 def _read(
     table: Table, ends: list[int], others: list[int], stated: bool, headed: bool
 ) -> Relation | None:
     some = table.body.part(slice(_ROWS_GLANCED), ends).texts()
-    if (
-        not stated and len(set(map(tuple, some))) < _NEARLY_ALL * len(some) - 1
-    ):  # which spares a long table
-        return None
+    if not stated and len(set(map(tuple, some))) < _NEARLY_ALL * len(some) - 1:
+        return None  # which spares a long table the rest
     cells = table.body.part(columns=ends).texts()
     codes, names = pd.factorize(cells.ravel())
     first, second = codes.reshape(-1, 2).T
@@ -69,9 +79,13 @@ def _read(
         return None
     named = table.holds[ends[0]] == WORD
     if not (stated or headed or named):
-        # Whole numbers could be coordinates. A grid has each pair both ways, with other values.
+        # Whole numbers could be ratings or coordinates. A list has each pair, and the same value for
+        # it both ways, and for each object with itself.
         values = table.attempt(others[-1:])[0][:, 0]
-        if n < 4 or share < _NEARLY_ALL - 1 / n or not _is_symmetric(first, second, values, n):
+        lacking = n * (n - 1) // 2 - pairs + rows - ordered
+        if n < 4 or lacking > (n > _MOST_BY_CHANCE) * (1 - _NEARLY_ALL) * rows:
+            return None
+        if len(set(values[~apart])) > 1 or not _is_symmetric(first, second, values, n):
             return None
     title = table.header[others[0]] if table.header else ""
     about = f"{table.names[ends[0]]!r} and {table.names[ends[1]]!r} name pairs of objects"
@@ -111,7 +125,9 @@ def _check_names(
         fault = (
             f"has {cells[row, end]!r}, which no other row has" if cells[row, end] else "has no name"
         )
-        raise ValueError(f"{table.place(row, ends[end])} {fault}")
+        raise ValueError(
+            f"it lists pairs, but {table.place(row, ends[end])} {fault}. {AS_FEATURES}"
+        )
 
 
 def _matrix(table: Table, first: Integers, second: Integers, values: Floats, n: int) -> Floats:
@@ -120,5 +136,7 @@ def _matrix(table: Table, first: Integers, second: Integers, values: Floats, n: 
     matrix[first[known], second[known]] = values[known]
     if len(clash := known[matrix[first[known], second[known]] != values[known]]):
         row = table.body.rows[clash[0]]
-        raise ValueError(f"the pair in row {row} is listed again further down, with another value")
+        raise ValueError(
+            f"the pair in row {row} is listed again, with another value. {AS_FEATURES}"
+        )
     return matrix

@@ -18,6 +18,8 @@ FORMULA = "d(i, j) = √(s(i, i) + s(j, j) − 2 s(i, j))"
 # Of a typical distance. Squares in single precision leave about 0.001 after the root is taken.
 _ROUNDING = 0.005
 _VALUES_SAMPLED = 100  # along each side, for a typical one
+_OBJECTS_IN_TRIANGLES = 60
+_DETOUR = 1.6  # no length is above the sum of two others; a Bray–Curtis value is by half at most
 _SIMILARITY = re.compile(
     r"(?i).*((?<!dis)similar|corr|covar|weight|score|ident|affinity|strength|count|flow).*|r|rho|sim"
 )
@@ -61,7 +63,9 @@ def to_distances(relation: Relation, request: Request) -> tuple[Floats, list[str
         advice = "" if request.relates else f". {AS_FEATURES}"
         raise ObjectError(error.template + advice, *error.objects) from None
 
-    notes = [f"Read {relation.form} as the distances among {n:,} objects."]
+    unsure = np.isnan(values.diagonal()).all() and not request.relates
+    doubt = ". If closer pairs have greater values, add --similarities" * bool(unsure)
+    notes = [f"Read {relation.form} as the distances among {n:,} objects{doubt}."]
     if request.similarities:
         values = _from_similarities(values, zeros)
         notes = [f"Read {relation.form} as the similarities among {n:,} objects: {FORMULA}."]
@@ -89,11 +93,25 @@ def _refuse_similarities(relation: Relation, values: Floats, zeros: bool, reques
     if np.fmin.reduce(values, axis=None) < -_ROUNDING * np.fmax.reduce(values, axis=None):
         i, j = map(int, np.unravel_index(np.nanargmin(values), values.shape))
         raise ObjectError(
-            f"the pair ({{0}}, {{1}}) has {values[i, j]:g}, and a distance cannot be negative. If it "
-            "marks a missing pair, declare it with --missing. For similarities add --similarities",
+            f"the pair ({{0}}, {{1}}) has {values[i, j]:g}, and a distance cannot be negative. For "
+            "similarities, such as correlations, add --similarities. If it only marks a missing pair, "
+            "declare it with --missing",
             int(i),
             int(j),
         )
+    if request.distances is None and _could_be_correlations(values):
+        raise ValueError(
+            "it has no diagonal, and its values look more like similarities than distances. "
+            "Say which with --similarities or --distances"
+        )
+
+
+def _could_be_correlations(values: Floats) -> bool:
+    """Whether they lie within 1 with no diagonal to tell, and are far from being lengths."""
+    if not np.isnan(values.diagonal()).all() or np.fmax.reduce(values, axis=None) > 1:
+        return False
+    some = values[:_OBJECTS_IN_TRIANGLES, :_OBJECTS_IN_TRIANGLES]
+    return bool((some[:, None, :] > _DETOUR * (some[:, :, None] + some) + _ROUNDING).any())
 
 
 def _from_similarities(values: Floats, zeros: bool) -> Floats:

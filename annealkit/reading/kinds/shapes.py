@@ -5,7 +5,7 @@ import numpy as np
 from annealkit.inputs.arrays import Floats
 from annealkit.reading.kinds.relation import AS_FEATURES, LOWER, WHOLE, Relation, has_zero_diagonal
 from annealkit.reading.kinds.triangles import as_triangle, squared, without_padding
-from annealkit.reading.names import LEADING_ZERO
+from annealkit.reading.names import LEADING_ZERO, name_key
 from annealkit.reading.numbers import is_number
 from annealkit.reading.table import Table
 
@@ -25,12 +25,13 @@ def by_shape(table: Table, text: list[int], block: list[int], stated: bool) -> R
     values[faulty] = 0  # to keep its shape: it is refused below
     is_named = not text and _are_names(table, block[0], values[:, 0])
     may_be_named = is_named or (not text and _could_be_names(values))
-    triangular = False
+    triangular, alike = False, not _has_unlike_names(table, text, block)
     for named in (True,) if is_named else (False, True):
         cells, form = as_triangle(values[:, named:], least_steps=2 - stated)
         triangular |= form != WHOLE
         if form == WHOLE:
-            square = _as_square(cells, stated and not named, by_diagonal=not named)
+            square = _as_square(cells, stated and not named, likely=alike and not named)
+            square = square if not named or is_named or len(set(values[:, 0])) == rows else None
         else:
             square = squared(cells, form) if may_be_named or not named else None
         if square is None:
@@ -50,25 +51,36 @@ def by_shape(table: Table, text: list[int], block: list[int], stated: bool) -> R
     return None
 
 
-def _as_square(values: Floats, stated: bool, by_diagonal: bool) -> Floats | None:
-    """`by_diagonal` takes zeros there for proof enough."""
+def _as_square(values: Floats, stated: bool, likely: bool) -> Floats | None:
+    """Where a matrix is `likely`, zeros on the diagonal are proof enough."""
     if values.shape[0] != values.shape[1] or len(values) < 2:
         return None
-    values, zeros = without_padding(values), has_zero_diagonal(values)
-    if stated or (zeros and by_diagonal):
+    zeros, some = has_zero_diagonal(values), values[:_OBJECTS_COMPARED, :_OBJECTS_COMPARED]
+    measured = len(np.unique(some[some > 0])) > 1  # and not just marked as present
+    values = without_padding(values) if stated or measured else values
+    if stated or (zeros and likely and (measured or (some == some.T).all())):
         return values
     some = values[:_OBJECTS_COMPARED, :_OBJECTS_COMPARED]
     # Zeros agree by chance in a sparse table.
     pairs = ~np.eye(len(some), dtype=bool) & ((some != 0) | (some.T != 0))
-    if len(some) < 3 or not pairs.any():
+    if len(some) < 3 or not measured or not pairs.any():
         return None
     diagonal = some.diagonal()[~np.isnan(some.diagonal())]
-    strays = len(diagonal) - np.unique(diagonal, return_counts=True)[1].max(initial=0)
+    strays = min(np.count_nonzero(diagonal != own) for own in (0, np.nanmax(some)))
     if zeros or strays <= (len(some) > 3):
         agree = np.isclose(some, some.T, _ROUNDING, 0) | np.isnan(some) | np.isnan(some.T)
-        return values if agree[pairs].mean() >= _MOSTLY else None
+        ratings = len(np.unique(some)) <= len(some) + 2  # so few values agree by chance
+        return values if agree[pairs].mean() >= (1 if ratings else _MOSTLY) else None
     covariances = (some == some.T).all() and len(np.unique(some)) > len(some)
     return values if covariances else None
+
+
+def _has_unlike_names(table: Table, text: list[int], block: list[int]) -> bool:
+    """Whether rows and columns both have names, and they have nothing in common."""
+    if not (text and table.header):
+        return False
+    down = set(map(name_key, table.body.part(columns=text[:1]).texts()[:, 0]))
+    return down.isdisjoint(name_key(table.header[j]) for j in block)
 
 
 def _are_names(table: Table, column: int, values: Floats) -> bool:

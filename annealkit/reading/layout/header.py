@@ -19,6 +19,7 @@ _UNIT = re.compile(
     r"|min|h|years?|days?|pp[mb]"
     r"|continuous|discrete|numeric|float|double|int(eger)?|class|meta|[cd]"  # or a column's type
 )
+_NO_RESULT = re.compile(r"(?i)[<>].*|n\.?[dtm]\.?|b\.?d\.?l?\.?|lo[dq]|missing|no \w+|not \w+")
 RULE = re.compile(r"[-=_+:| ]*[-=_]{3}[-=_+:| ]*")
 _COMMENT_MARKS = "#%!/ "
 
@@ -71,18 +72,22 @@ def find_top(grid: Grid, profile: Profile, header: bool | None) -> Top:
 
 def commented_names(comments: Grid, profile: Profile) -> tuple[int, list[str]] | None:
     """The last of the comments above a table that has a name for each column, and those names."""
-    width = int(np.flatnonzero(profile.used)[-1]) + 1
-    for row in reversed(range(len(comments))):
+    width, found = int(np.flatnonzero(profile.used)[-1]) + 1, []
+    for row in range(len(comments)):
         cells = _cells(comments, row)
         length = int(np.flatnonzero(comments.part([row]).filled())[-1]) + 1
         first = cells[0].lstrip(_COMMENT_MARKS)
         spaced = comments.part([row]).absent().any() or length > width
         if not first and length == width + 1:
-            return row, [*cells[1:], ""]
-        if length == width and (first or not spaced) and width > 1:
+            found.append((row, [*cells[1:], ""]))
+        elif length == width and (first or not spaced) and width > 1:
             # A column can be called "#", or "% change".
-            return row, [first if first and cells[0][0] == "#" else cells[0], *cells[1:]]
-    return None
+            found.append((row, [first if first and cells[0][0] == "#" else cells[0], *cells[1:]]))
+    # Units may follow the names. They repeat themselves, or are seen for what they are.
+    has_units = len(found) > 1 and found[-1][0] - found[-2][0] == 1
+    if has_units and (len(set(last := found[-1][1][:width])) < width or _are_units(last[1:])):
+        found.pop()
+    return found[-1] if found else None
 
 
 def _cells(head: Grid, row: int) -> list[str]:
@@ -113,7 +118,7 @@ def _merit(head: Grid, row: int, lines: Lines, profile: Profile) -> tuple[int, .
         len(set(words)),
         -abs(int(lines.filled[row]) - int(profile.used.sum())),
         row > 0 and not follows,
-        not any(" " in word for word in words),
+        2 * sum(" " in word for word in words) < len(words),
         -row,
     )
 
@@ -129,7 +134,8 @@ def _is_heading(head: Grid, row: int, lines: Lines, profile: Profile, third: boo
     words = _words(head, row, profile)
     if lines.numbers[row] or not words:
         return third and not lines.numbers[row] and not lines.wide[row]
-    return _are_units(words) or (len(set(words)) > 1 and not any(w[0] in "<>" for w in words))
+    describes = len(set(words)) > 1 or words[0].count(" ") > 0
+    return _are_units(words) or (describes and not any(map(_NO_RESULT.fullmatch, words)))
 
 
 def is_rule(grid: Grid, row: int) -> bool:

@@ -111,7 +111,9 @@ def _names_rows(first: Grid, below: Grid) -> bool:
     if len(set(down)) < len(down) or sorted(across[-len(down) :]) != sorted(down):
         return False
     # A matrix of distances with no names has its first column in its first row too.
-    return len(across) == len(down) or first.contents()[0, 0] == WORD
+    if len(across) == len(down):
+        return below.width > len(down)
+    return bool(first.contents()[0, 0] == WORD)
 
 
 def _could_be_distances(first: Grid, below: Grid) -> bool:

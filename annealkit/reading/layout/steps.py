@@ -5,10 +5,11 @@ import numpy as np
 from annealkit.inputs.arrays import Booleans, Integers
 from annealkit.reading.formats.source import COMMENT, Source
 from annealkit.reading.grid import Grid
-from annealkit.reading.layout.footer import count_notes, summary_rows
+from annealkit.reading.layout.footer import count_notes
 from annealkit.reading.layout.header import commented_names, find_top
 from annealkit.reading.layout.phylip import unwrapped
 from annealkit.reading.layout.profile import Profile
+from annealkit.reading.layout.summaries import summary_rows
 from annealkit.reading.request import Request
 from annealkit.reading.table import Table, below_the_rest
 from annealkit.reading.wording import counted, listed
@@ -28,6 +29,8 @@ def find_table(source: Source, request: Request) -> Table:
     profile = Profile.of(grid if marked.all() else grid.part(~marked))
     marked[marked] = ~_could_be_data(grid.part(marked), profile)
     comments, grid = grid.part(marked), grid.part(~marked)
+    if not len(grid):
+        raise ValueError("it has only comments")
     if request.relates is not False and (phylip := unwrapped(grid)):
         notes += _skipped(comments.rows, "comment")
         return Table(*phylip, notes, request.decimal, source.usual_mark)
@@ -38,7 +41,8 @@ def find_table(source: Source, request: Request) -> Table:
     if not header and request.header is not False and (found := commented_names(above, profile)):
         header, comment_rows = found[1], np.delete(comment_rows, found[0])
     notes += _skipped(comment_rows, "comment") + _skipped(top.titles, "line", " above the table")
-    notes += _skipped(top.headings.rows, "further row", " of the header")
+    if not request.transpose:  # which reports them as its text columns
+        notes += _skipped(top.headings.rows, "further row", " of the header")
     if request.header is None and not header:
         notes.append("Found no row of names. If the first row is one, add --header.")
     if request.header is None and top.in_numbers:

@@ -1,6 +1,7 @@
 """Whole numbers that name things, and so measure nothing."""
 
 import re
+import shlex
 
 import numpy as np
 import pandas as pd
@@ -20,17 +21,20 @@ _ROWS_WEIGHED = 5_000  # which give a share of the variance to about a hundredth
 # Names are matched as lower-case words. A count of things would have their plural.
 _THING = (
     "patient|subject|subj|participant|respondent|person|sample|specimen|site|station|plot|district|"
-    "tract|county|case|record|customer|client|user|student|employee|account|order|invoice|ticket|"
+    "tract|county|case|record|customer|client|student|employee|account|order|invoice|ticket|"
     "item|product|store|serial|phone|row|obs|observation"
 )
 _CODE = re.compile(
-    r"(.* )?(id|ids|uid|uuid|identifier|zip|fips|geoid|isbn|ssn|timestamp|\w*code)( \d*)?|id .*|code .*"
-    rf"|(.* )?({_THING}) ?(no|nr|num|number|key|index)"
+    r"(.* )?(id|ids|uid|uuid|identifier|zip|fips|geoid|isbn|ssn|plz|timestamp|(?<!of )\w*code)"
+    r"( \d*)?|id .*|code .*"
+    rf"|(.* )?({_THING}|user) ?(no|nr|num|number|key|index|ref)"
 )
+_SETTING = re.compile(r"(?i)label|num_?(otus|asvs)")  # of mothur, which are the same in every row
 _ONE_THING = re.compile(_THING)
 _COUNTER = re.compile(r"|index|idx|ix|row ?names?|no|nr|key|unnamed \d+")
-_ENDS_IN_ID = re.compile(r"\w+(?<!ac|ip|ol|qu|lu|um|ap|gr|br|al|ph|ov)(?<![abmko])id")  # not acid
-_NUMBERED = re.compile(r".*(number|num|cod| no| nr| key)")
+# But not acid, lipid and their like.
+_ENDS_IN_ID = re.compile(r"\w+(?<!ac|ip|ol|qu|lu|um|ap|gr|br|al|ph|ov|dr)(?<!^w)(?<![abmko])id")
+_NUMBERED = re.compile(r".*(number|num|cod| no| nr| key| ref)")
 
 
 def find_codes(table: Table, columns: list[int], values: Floats) -> Booleans:
@@ -41,7 +45,9 @@ def find_codes(table: Table, columns: list[int], values: Floats) -> Booleans:
     words = {i: _words(table, columns[i]) for i in np.flatnonzero(whole).tolist()}
     first_named = next((j for j in columns if table.header and table.header[j]), 0)
     for i, name in words.items():
-        codes[i] = _is_code(name, values[:, i], leads=columns[i] < first_named)
+        codes[i] = _is_code(name, values[:, i], columns[i] < first_named, bool(codes[:i].all()))
+    for i, j in enumerate(columns[:2]):
+        codes[i] |= bool(_SETTING.fullmatch(table.names[j])) and np.ptp(values[:, i]) == 0
     if columns[0] == 0 < first_named and not codes[0] and _all_differ(values[:, 0]):
         # Under a blank corner stand the rows' names, which may be depths or times.
         if len(set(np.sign(np.diff(values[:, 0])))) > 1:
@@ -64,15 +70,16 @@ def _words(table: Table, column: int) -> str:
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
-def _is_code(name: str, column: Floats, leads: bool) -> bool:
+def _is_code(name: str, column: Floats, leads: bool, first: bool) -> bool:
+    """`leads` if it stands before all named numbers, and `first` if before all quantities."""
     if _CODE.fullmatch(name) or leads:
         return _is_whole(column)
     if _ONE_THING.fullmatch(name):  # with only two values it says yes or no
         return _is_whole(column) and (_all_differ(column) or len(pd.unique(column)) > 2)
     hinted = _COUNTER.fullmatch(name) or (
-        _ENDS_IN_ID.fullmatch(name) and len(column) >= _LEAST_ROWS
+        first and _ENDS_IN_ID.fullmatch(name) and len(column) >= _LEAST_ROWS
     )
-    if hinted and _is_whole(column) and _all_differ(column):
+    if hinted and is_whole_and_distinct(column):
         return True
     return _counts_rows(column) or _are_dates(column)
 
@@ -89,21 +96,27 @@ def _doubt(name: str, is_first: bool, i: int, values: Floats, codes: Booleans) -
         return "its whole numbers are nearly all different"
     if suggested or differ:
         some = values[:: len(values) // _ROWS_WEIGHED + 1]
-        with np.errstate(all="ignore"):
-            variances = np.ma.masked_invalid(some).var(axis=0).filled(0) * ~codes
+        variances = np.ma.masked_invalid(some).var(axis=0).filled(0) * ~codes
         if variances[i] > DOMINANT_SHARE * variances.sum():
             return "its whole numbers would decide the result"
     return ""
 
 
 def _question(table: Table, column: int, doubt: str, features: list[int]) -> str:
-    runs = np.split(np.add(features, 1), np.flatnonzero(np.diff(features) > 1) + 1)
-    named = ",".join(f"{run[0]}..{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    runs = np.split(features, np.flatnonzero(np.diff(features) > 1) + 1)
+    # A column whose name is a number would be taken for the one with that number.
+    by_name = any(map(str.isdecimal, table.names))
+    ends = ([table.names[j] if by_name else str(j + 1) for j in run[[0, -1]]] for run in runs)
+    named = shlex.quote(",".join("..".join(dict.fromkeys(each)) for each in ends))
     name = table.names[column]
     return (
         f"column {name!r} could be a code or a quantity, and {doubt}. "
-        f"For a code add --exclude {name!r}. For a quantity add --columns {named}"
+        f"For a code add --exclude {shlex.quote(name)}. For a quantity add --columns {named}"
     )
+
+
+def is_whole_and_distinct(column: Floats) -> bool:
+    return _is_whole(column) and _all_differ(column)
 
 
 def _is_whole(column: Floats) -> bool:

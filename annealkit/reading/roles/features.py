@@ -33,5 +33,5 @@ def all_features(table: Table, columns: list[int]) -> tuple[list[int], Floats]:
         values, faulty = np.compress(~is_code, values, axis=1), faulty[:, ~is_code]
     table.refuse(faulty, features)
     table.report_unused([j for j in columns if table.holds[j] != NUMBER])
-    table.report(codes, "as they hold codes or row numbers")
+    table.report(codes, "as they hold codes or row numbers (--columns would keep them)")
     return features, values

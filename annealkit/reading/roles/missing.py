@@ -13,11 +13,13 @@ from annealkit.reading.words import NUMBER
 NO_CODES = "none"  # as the value of --missing
 
 _NINES = [10**digits - 1 + tail for digits in range(2, 10) for tail in (0, 0.9, 0.99, 0.999)]
-_OTHERS = [997, 998, 7777, 8888, 9997, 9998, 99998, 999.25, 32767, 32768, 65535, 1e20, 1e30]
+_OTHERS = [98, 997, 998, 7777, 8888, 9997, 9998, 99998, 999.25, 32767, 32768, 65535, 1e20, 1e30]
 _CODES = np.array(
     [sign * round(code, 3) for code in (*_NINES, *_OTHERS) for sign in (1, -1)] + [-9, -9.99]
 )
+_BESIDE_THEM = [77, 88, 96, 97, -7, -8]  # in surveys, for a refusal and the like
 _ROWS_SIDE_BY_SIDE = 256
+_LEAST_BESIDE_99 = 8  # values, since a few are close together by chance
 _FAR = 3  # times the range of the other values. A column's greatest is seldom so far out by chance
 
 
@@ -61,11 +63,11 @@ def _extremes(columns: Floats) -> tuple[Floats, Floats]:
 
 
 def _stands_out(value: float, column: Floats, values: Floats) -> bool:
-    rest = column[~np.isin(column, _CODES) & ~np.isnan(column)]
-    if len(rest) < 2:
+    rest = column[~np.isin(column, [*_CODES, *_BESIDE_THEM]) & ~np.isnan(column)]
+    if len(rest) < (2 if not 0 < value <= 99 else _LEAST_BESIDE_99):
         return False
     gap = max(rest.min() - value, value - rest.max())
-    if value <= -99 and rest.min() >= 0:
+    if value <= -9 and rest.min() >= 0 and (value <= -99 or (np.floor(rest) == rest).all()):
         return True
     # Among thousands of counts, some column's one outlier is 99.
     ordinary = np.count_nonzero(column == value) == 1 and (np.abs(values - value) == 1).sum() > 1

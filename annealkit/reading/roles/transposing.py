@@ -32,8 +32,9 @@ def transposed(table: Table, request: Request) -> tuple[Table, Request]:
     if not wanted:
         codes = np.compress(find_codes(table, objects, table.attempt(objects)[0]), objects).tolist()
         objects = without(objects, codes)
-    names = sorted([*np.flatnonzero(table.holds == WORD).tolist(), *codes])[:1]
-    table.report(left_out, "as --exclude says")
+    naming = sorted([*np.flatnonzero(table.holds == WORD).tolist(), *codes])
+    names = naming[:1] or [j for j in left_out if j == 0]
+    table.report(without(left_out, names), "as --exclude says")
     table.report_unused(without(range(body.width), [*objects, *names, *left_out]))
 
     if table.headings is not None and len(table.headings):  # one may hold the label
