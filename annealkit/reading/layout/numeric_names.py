@@ -72,7 +72,10 @@ class _Row:
             # Among other whole numbers, a short run could as well be data.
             plain = self.corner or (decimals.all() and len(under) > 2)
             least = 2 if plain else 3 if decimals.any() else 4
-            return len(values) >= least and not (under == values).all(axis=1).any()
+            if len(values) < least or (under == values).all(axis=1).any():
+                return False
+            ratings = not (self.worded or decimals.any()) and np.nanmin(under) >= values[0] == 1
+            return None if ratings and len(values) <= np.nanmax(under) <= _MOST_BY_CHANCE else True
         ordered, apart = bool((steps > 0).all() or (steps < 0).all()), self._lie_apart()
         long_run = ordered and len(values) > _MOST_BY_CHANCE
         if self.corner and long_run and not (np.diff(under) * steps > 0).all():
