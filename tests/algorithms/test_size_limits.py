@@ -1,11 +1,17 @@
 """The best assignment under limits on sizes, and square error under them."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from annealkit.clustering.assignment import assign, solving
+from annealkit.clustering.limited import search
+from annealkit.clustering.limited.fitting import fit_limited
+from annealkit.clustering.relocation.fitting import fit_kmeans
+from annealkit.clustering.sizes import Sizes
 
 
 def least_cost(costs, least, most):
@@ -62,3 +68,118 @@ def test_impossible_assignments_are_refused():
         assign(np.ones((5, 2)), 3, 4)
     with pytest.raises(ValueError, match="must be finite"):
         assign(np.array([[0, np.nan], [1, 2]]), 1, 1)
+
+
+def error_of(patterns, labels):
+    return sum(len(part) * part.var(axis=0).sum() for part in parts_of(patterns, labels))
+
+
+def parts_of(patterns, labels):
+    return [patterns[labels == label] for label in np.unique(labels)]
+
+
+def far_blobs(sizes, axes=4, seed=0):
+    generator, truth = np.random.default_rng(seed), np.repeat(np.arange(len(sizes)), sizes)
+    centres = generator.normal(0, 50, (len(sizes), axes))
+    return centres[truth] + generator.normal(size=(len(truth), axes)), truth
+
+
+def same_partition(a, b):
+    return len(set(zip(a, b, strict=True))) == len(set(a)) == len(set(b))
+
+
+@pytest.mark.parametrize("kind", ["normal", "few values", "all equal"])
+def test_limits_hold_and_labels_are_the_best_assignment(kind):
+    generator = np.random.default_rng(2)
+    for seed in range(40):
+        n, axes = generator.integers(1, 70), generator.integers(1, 6)
+        k = generator.choice([1, n, *generator.integers(1, n + 1, 2), min(n, 4)])
+        patterns = {
+            "normal": generator.normal(size=(n, axes)),
+            "few values": generator.integers(2, size=(n, axes)).astype(float),
+            "all equal": np.full((n, axes), 0.1),
+        }[kind]
+        least, most = random_limits(generator, n, k)
+        limits = Sizes(max(least, 1), most, generator.choice([1, k]))
+        fit = fit_limited(patterns, k, limits, effort=0.3, seed=seed)
+        assert limits.fewest <= len(fit.centres) <= k
+        assert within(fit.labels, len(fit.centres), limits.least, most)
+        squares = cdist(patterns, fit.centres, "sqeuclidean")
+        assert fit.square_error == pytest.approx(error_of(patterns, fit.labels))
+        assert fit.square_error == pytest.approx(squares[np.arange(n), fit.labels].sum())
+        assert fit.square_error == pytest.approx(least_cost(squares, limits.least, most))
+
+
+@pytest.mark.parametrize("limits", [Sizes(3, 3, 3), Sizes(3, 9, 1)])
+def test_tiny_problems_reach_the_optimum(limits):
+    labellings = np.array(list(product(range(3), repeat=9)))
+    members = labellings[:, None, :] == np.arange(3)[:, None]
+    sizes = members.sum(axis=2)
+    valid = ((sizes == 0) | (sizes >= limits.least) & (sizes <= limits.most)).all(axis=1)
+    for seed in range(15):
+        patterns = np.random.default_rng(seed).standard_t(2, (9, 1 + seed % 5))
+        explained = (members[valid] @ patterns) ** 2 / np.maximum(sizes[valid], 1)[..., None]
+        optimum = np.sum(patterns**2) - explained.sum(axis=(1, 2)).max()
+        assert fit_limited(patterns, 3, limits, seed=seed).square_error == pytest.approx(optimum)
+
+
+def test_a_limit_that_does_not_bind_changes_nothing():
+    patterns, _ = far_blobs([600, 400, 200] + [50] * 17, axes=10)
+    fit = fit_limited(patterns, 20, Sizes(2, 700, 1), effort=0.5, seed=3)
+    np.testing.assert_array_equal(fit.labels, fit_kmeans(patterns, 20, effort=0.5, seed=3).labels)
+
+
+def test_far_blobs_of_the_fixed_size_are_found():
+    patterns, truth = far_blobs([100] * 30)
+    assert same_partition(fit_limited(patterns, 30, Sizes(100, 100, 1), seed=0).labels, truth)
+
+
+@pytest.mark.parametrize("sample", [20_000, 500])
+def test_each_blob_gets_as_many_centres_as_it_can_fill(sample, monkeypatch):
+    monkeypatch.setattr(search, "_SAMPLE", sample)
+    patterns, truth = far_blobs([600, 400, 200, 100, 100, 100])
+    patterns[truth == 5] += 5 * np.random.default_rng(1).normal(size=(100, 4))  # draws k-means
+    fit = fit_limited(patterns, 15, Sizes(100, 100, 1), seed=0)
+    assert all(len(set(part)) == 1 for part in parts_of(truth, fit.labels))
+    assert len(fit.trace)
+
+
+@pytest.mark.parametrize(("blobs", "least"), [(3, 60), (10, 51), (25, 70)])
+def test_fewer_clusters_are_used_where_they_cost_less(blobs, least):
+    patterns, truth = far_blobs([100] * blobs, axes=8)
+    fit = fit_limited(patterns, 40, Sizes(least, len(patterns), 1), effort=0.3, seed=0)
+    assert same_partition(fit.labels, truth)
+
+
+@pytest.mark.parametrize("far", [99_999, 1e12])
+def test_far_outliers_do_not_blur_the_rest(far):
+    blobs, truth = far_blobs([60, 60, 120])
+    patterns = np.vstack([blobs, far + np.eye(2, 4)])
+    for seed in range(3):
+        labels = fit_limited(patterns, 5, Sizes(1, 60, 1), seed=seed).labels
+        assert all(len(set(part)) == 1 for part in parts_of(np.append(truth, [3, 3]), labels))
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1, 1e9), (1e-200, 0), (1e140, 0)])
+def test_scale_and_offset_change_no_label(scale, offset):
+    patterns, _ = far_blobs([40, 10, 10])
+    labels = fit_limited(patterns, 3, Sizes(20, 20, 3), seed=0).labels
+    moved = fit_limited(patterns * scale + offset, 3, Sizes(20, 20, 3), seed=0)
+    assert same_partition(moved.labels, labels)
+    assert moved.square_error == pytest.approx(error_of(patterns, labels) * scale * scale)
+
+
+@pytest.mark.parametrize("limits", [Sizes(10, 10, 1), Sizes(1, 200, 1)])
+def test_the_result_costs_no_more_than_the_start(limits):
+    patterns = np.random.default_rng(4).random((200, 5))
+    good = fit_limited(patterns, 20, limits, effort=3, seed=0)
+    assert fit_limited(patterns, 20, limits, effort=0.01, seed=1).square_error > good.square_error
+    again = fit_limited(patterns, 20, limits, start=good.labels, effort=0.01, seed=1)
+    assert again.square_error <= good.square_error * (1 + 1e-12)
+
+
+def test_progress_rises_to_one():
+    shares = []
+    fit_limited(far_blobs([100] * 3)[0], 5, Sizes(60, 300, 1), seed=0, callback=shares.append)
+    assert shares == sorted(shares)
+    assert 0 < shares[len(shares) // 2] < shares[-1] == 1

@@ -1,5 +1,7 @@
 """A whole assignment, in steps between which Python can see a Ctrl-C."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -43,18 +45,19 @@ def assign(costs: Reals, least: int, most: int, prices: Floats | None = None) ->
     network = Network.of(n, k, least, most)
     if prices is not None:
         network.prices[:k] = prices
-    solve(network, Table(read_only(np.ascontiguousarray(costs))))
+    table = Table(read_only(np.ascontiguousarray(costs)))
+    in_steps(partial(specialised(advance, table), network, table), len(network.prices))
     if prices is not None:
         prices[:] = network.prices[:k] - network.prices[k]
     return network.labels
 
 
-def solve(network: Network, costs: Costs, work_of_a_cost: int = 1) -> None:
-    """Find the best assignment, starting from the network's prices."""
-    steps = max(_WORK_IN_A_CALL // (len(network.prices) * work_of_a_cost), 1)
-    step, done = specialised(advance, costs), 0
-    while step(network, costs, done, steps) >= steps:
-        done += steps
+def in_steps(step: Callable[[int, int], int], work_of_a_step: int) -> int:
+    """Call a kernel like `advance`, with `done` and `steps`, until it ends. Return all steps taken."""
+    steps, done = max(_WORK_IN_A_CALL // work_of_a_step, 1), 0
+    while (taken := step(done, steps)) >= steps:
+        done += taken
+    return done + taken
 
 
 @piece

@@ -1,0 +1,96 @@
+"""A whole fit: k-means without limits, and the search under them if that breaks one."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from annealkit.clustering.limited.search import Search
+from annealkit.clustering.relocation.fitting import KMeansPartition, fit_kmeans
+from annealkit.clustering.sizes import Sizes
+from annealkit.clustering.square_error import cluster_centres, square_error
+from annealkit.core.annealing import rescale
+from annealkit.inputs.arrays import Floats, Integers, Standardiser, exact_unit, finite, in_unit
+from annealkit.inputs.duplicates import RowIndex
+from annealkit.inputs.parameters import Callback
+
+# Of the progress that is reported. The rest stands for the finish.
+_FREE_SHARE, _SEARCH_SHARE = 0.2, 0.7
+
+
+def fit_limited(
+    patterns: Floats,
+    k: int,
+    limits: Sizes,
+    *,
+    start: Integers | None = None,
+    effort: float = 1.0,
+    seed: int | np.random.Generator | None = None,
+    n_jobs: int | None = None,
+    callback: Callback | None = None,
+) -> KMeansPartition:
+    """Divide the patterns into at most k clusters within `limits`, at a low square error.
+
+    The labels count from 0 with none unused, and are the best assignment for the centres. Where the
+    result of `fit_kmeans` keeps the limits, it is returned. `start` is a labelling within them,
+    and the result costs no more than it.
+
+    >>> patterns = np.array([[0.0], [1.0], [2.0], [9.0]])
+    >>> fit_limited(patterns, 2, Sizes(least=2, most=2, fewest=1), seed=0).square_error
+    25.0
+    """
+    generator, progress = np.random.default_rng(seed), _Progress(callback)
+    counts = limits.counts(len(patterns), k)
+    standardiser = Standardiser.of(patterns)
+    rows = standardiser.apply(patterns)
+    distinct = len(RowIndex(rows).groups.first)
+    search = Search(rows, limits, effort, generator, progress.of_search)
+
+    def searched(labels: Integers, count: int) -> KMeansPartition:
+        """Start from the means of `labels`, and from random rows for the rest of `count`."""
+        centres = cluster_centres(rows, labels, labels.max() + 1)
+        found, run = search.run(np.vstack([centres, generator.choice(rows, count - len(centres))]))
+        labels, centres = search.finish(found)
+        error = finite(error_of(labels), "square error")
+        rescale(run.trace, standardiser.scale * standardiser.scale)
+        centres = centres * standardiser.scale + standardiser.centre
+        return KMeansPartition(labels, error, **vars(replace(run, cost=error)), centres=centres)
+
+    def error_of(labels: Integers) -> float:
+        unit = exact_unit(standardiser.scale)
+        return square_error(in_unit(patterns, unit), labels) * unit * unit
+
+    fit = fit_kmeans(
+        patterns,
+        min(counts[-1], distinct),
+        effort=effort,
+        seed=generator,
+        n_jobs=n_jobs,
+        callback=progress.of_free_fit,
+    )
+    sizes = np.bincount(fit.labels)
+    if len(sizes) not in counts or sizes.min() < limits.least or sizes.max() > limits.most:
+        fit = searched(fit.labels, counts[-1])
+    if start is not None:
+        used, start = np.unique(start, return_inverse=True)
+        if square_error(rows, start) < square_error(rows, fit.labels):
+            fit = searched(start, len(used))
+    progress.reach(1.0)
+    return fit
+
+
+class _Progress:
+    """Reports a share that never falls, although the search may run again with fewer clusters."""
+
+    def __init__(self, callback: Callback | None) -> None:
+        self._callback, self._share = callback, 0.0
+
+    def of_free_fit(self, share: float) -> None:
+        self.reach(_FREE_SHARE * share)
+
+    def of_search(self, share: float) -> None:
+        self.reach(_FREE_SHARE + _SEARCH_SHARE * share)
+
+    def reach(self, share: float) -> None:
+        self._share = max(self._share, share)
+        if self._callback:
+            self._callback(self._share)

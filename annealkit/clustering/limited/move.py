@@ -1,0 +1,105 @@
+"""Relocations of whole centres under limits, as the state of `trials`.
+
+A relocation sends rows across the whole partition, so its repair is Lloyd's rounds on all of them.
+The time goes into those, and so the trials run as plain Python, which spares their compilation.
+"""
+
+import math
+
+import numpy as np
+
+from annealkit.clustering.limited.lloyd import Lloyd, Solution
+from annealkit.clustering.square_error import squared_distance, transfer_factor
+from annealkit.compiling import kernel
+from annealkit.inputs.arrays import Floats, Integers
+from annealkit.random import Stream, uniform
+
+MOMENTUM = 0.8
+TOLERANCE = 1e-4
+_SPLIT_SHARE = 0.3
+
+
+class Relocating:
+    """A settled partition, with its copies from before the trial and from its best moment."""
+
+    def __init__(self, lloyd: Lloyd, start: Solution) -> None:
+        self.lloyd, self.kept, self.best = lloyd, start, start
+        self._steps_taken, self._least_gain = lloyd.steps, TOLERANCE * start.usual_cost()
+        lloyd.load(start)
+        self._estimate()
+
+    def label_count(self) -> int:
+        return len(self.kept.means)
+
+    def cost(self) -> float:
+        return self.lloyd.cost
+
+    def removal_cost(self, label: int) -> float:
+        return self._removal_costs[label]
+
+    def promise(self, label: int) -> float:
+        return self._promises[label]
+
+    def neighbour(self, label: int, rank: int) -> int:
+        squares = _squares(self.kept.means, self.kept.means[label])
+        squares[label] = math.inf
+        return int(squares.argsort(kind="stable")[rank])
+
+    def relocate(self, victim: int, host: int, stream: Stream) -> float:
+        """Put the victim's centre on a member of the host, drawn by its share of the error."""
+        lloyd = self.lloyd
+        members = lloyd.rows[lloyd.labels == host]
+        errors = _squares(members, lloyd.means[host]).cumsum()
+        lloyd.means[victim] = members[errors.searchsorted(uniform(stream) * errors[-1])]
+        lloyd.prices[victim] = lloyd.prices[host]
+        lloyd.round(momentum=0.0)
+        return lloyd.cost
+
+    def repair(self, goal: float) -> bool:
+        return self.lloyd.round(MOMENTUM) > self._least_gain
+
+    def note_split(self, host: int, gain: float) -> None:
+        """The prices say more of a host than one trial does."""
+
+    def take_work(self) -> float:
+        work, self._steps_taken = self.lloyd.steps - self._steps_taken, self.lloyd.steps
+        return work
+
+    def end_trial(self, keep: np.bool_) -> None:
+        if keep:
+            self.kept = self.lloyd.solution()
+            self._estimate()
+        else:
+            self.lloyd.load(self.kept)
+
+    def remember(self) -> None:
+        self.best = self.kept
+
+    def _estimate(self) -> None:
+        rents = self.kept.rents()
+        rents -= rents.min()
+        self._removal_costs: list[float] = (mergers(self.kept)[0] + rents).tolist()
+        self._promises: list[float] = (_SPLIT_SHARE * self.kept.errors + rents).tolist()
+
+
+def _squares(rows: Floats, point: Floats) -> Floats:
+    gaps = rows - point
+    return np.asarray(np.einsum("ij,ij->i", gaps, gaps))
+
+
+def mergers(solution: Solution) -> tuple[Floats, Integers]:
+    """Each cluster's cheapest merger: Ward's cost, and the partner."""
+    costs, partners = np.empty(len(solution.means)), np.zeros(len(solution.means), np.int64)
+    _find_mergers(solution.means, solution.sizes, costs, partners)
+    return costs, partners
+
+
+@kernel
+def _find_mergers(means: Floats, sizes: Floats, costs: Floats, partners: Integers) -> None:
+    for label in range(len(means)):
+        costs[label] = math.inf
+        for other in range(len(means)):
+            factor = transfer_factor(sizes[label], sizes[other])
+            cost = factor * squared_distance(means, label, means, other)
+            if other != label and cost < costs[label]:
+                costs[label], partners[label] = cost, other
