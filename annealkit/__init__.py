@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from annealkit.clustering.criteria.own import Incremental
     from annealkit.clustering.criterion import CriterionClustering
     from annealkit.clustering.kmeans import AnnealedKMeans
-    from annealkit.clustering.sinicc.own import Incremental
     from annealkit.mapping.estimator import SammonMapping
 
 __version__ = "0.1.0"
@@ -15,7 +15,7 @@ __all__ = ["AnnealedKMeans", "CriterionClustering", "Incremental", "SammonMappin
 _HOMES = {
     "AnnealedKMeans": "clustering.kmeans",
     "CriterionClustering": "clustering.criterion",
-    "Incremental": "clustering.sinicc.own",
+    "Incremental": "clustering.criteria.own",
     "SammonMapping": "mapping.estimator",
 }
 

@@ -14,6 +14,7 @@ PARTS = (
     "mapping_scale",
     "clustering",
     "clustering_scale",
+    "own_criterion",
     "reading",
     "interfaces",
 )

@@ -73,7 +73,9 @@ def _criteria(card: Scorecard) -> None:
         ("thresholded", squareform(pairs), pairs.mean()),
     ]
     for criterion, rows, threshold in cases:
-        model = CriterionClustering(criterion, k, 0).fit(patterns)
+        model = CriterionClustering(
+            criterion, k, 0, threshold=threshold or None, search="sinicc"
+        ).fit(patterns)
         ours = model.n_iter_ / np.median([timed(model.fit, patterns)[1] for _ in range(3)])
         peer, ends = SiniccPeer(rows, k, threshold), model.trace_["temperature"][[0, 200]]
         theirs = np.median([peer.proposals_per_second(*ends) for _ in range(3)])

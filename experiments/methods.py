@@ -2,9 +2,8 @@
 
 from numpy.typing import ArrayLike
 
+from annealkit.clustering.criteria.fitting import Clustered, fit_criterion
 from annealkit.clustering.relocation.fitting import KMeansPartition, fit_kmeans
-from annealkit.clustering.sinicc.fitting import Labelled, fit_criterion
-from annealkit.clustering.sinicc.problem import Problem
 from annealkit.inputs.arrays import checked_patterns
 from annealkit.inputs.dissimilarities import Features
 from annealkit.inputs.parameters import (
@@ -12,9 +11,10 @@ from annealkit.inputs.parameters import (
     ClusterCount,
     ClusterSize,
     Effort,
-    NonNegative,
+    Search,
     Seed,
     Stress,
+    Threshold,
     checked,
 )
 from annealkit.mapping.relaxation.fitting import RelaxedMap, relax_map
@@ -45,10 +45,13 @@ def criterion_clustering(
     max_clusters: ClusterCount = 8,
     min_size: ClusterSize = 1,
     max_size: ClusterSize | None = None,
-    threshold: NonNegative | None = None,
+    threshold: Threshold | None = None,
     effort: Effort = 1.0,
+    search: Search = "trials",
     seed: Seed = None,
-) -> Labelled:
+) -> Clustered:
     """`CriterionClustering`, under a built-in criterion."""
-    problem = Problem.of(criterion, patterns, "euclidean", threshold)
-    return fit_criterion(problem, max_clusters, min_size, max_size, effort=effort, seed=seed)
+    limits = max_clusters, min_size, max_size
+    return fit_criterion(
+        criterion, patterns, *limits, threshold=threshold, effort=effort, search=search, seed=seed
+    )

@@ -121,12 +121,12 @@ def _cluster(
         parameters.BuiltIn | None,
         Option(
             help="What to minimise. Under thresholded, K is only an upper bound.  "
-            "[default: square_error, or dissimilarity for distances]"
+            "[default: square_error, or medoids for distances and other metrics]"
         ),
     ] = None,
     threshold: Annotated[
         float | None,
-        _within(parameters.NonNegative, "For thresholded.  [default: the mean dissimilarity]"),
+        _within(parameters.NonNegative, "For thresholded.  [default: from the data's groups]"),
     ] = None,
     metric: Metric = "euclidean",
     min_size: Annotated[int, _within(parameters.ClusterSize, "The fewest rows in a cluster.")] = 1,

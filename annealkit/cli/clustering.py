@@ -11,10 +11,7 @@ from analysis.results.csv_files import write_columns
 from annealkit.cli.figures import cluster_figure
 from annealkit.cli.job import Column, Job, Scores, say
 from annealkit.cli.options import ClusterOptions
-from annealkit.clustering.relocation.fitting import fit_kmeans
-from annealkit.clustering.sinicc.criteria import WithinClusters
-from annealkit.clustering.sinicc.fitting import fit_criterion
-from annealkit.clustering.sinicc.problem import MOST_IN_A_SQUARE, Problem
+from annealkit.clustering.criteria.fitting import Clustered, fit_criterion
 from annealkit.clustering.square_error import cluster_centres, square_error
 from annealkit.inputs.arrays import Floats, Integers, Texts, some_rows
 from annealkit.inputs.dissimilarities import Matrix
@@ -32,26 +29,28 @@ _CURVES = {
     "silhouette": "silhouette",
 }
 
-Method = Callable[[int, Callback], tuple[Integers, Scores]]  # from k to the labels and their costs
 Silhouette = Callable[[Integers], float]  # of the labels of all rows
 
 
 def cluster_file(options: ClusterOptions, counts: range) -> None:
     job = Job.start(options)
-    criterion = options.criterion or ("dissimilarity" if job.data.is_distances else "square_error")
+    criterion = options.criterion or (
+        "square_error" if job.measuring.metric == "euclidean" else "medoids"
+    )
     with job.naming_rows():
         _cluster(job, criterion, counts)
 
 
 def _cluster(job: Job[ClusterOptions], criterion: BuiltIn, counts: range) -> None:
-    several, fit = len(counts) > 1, _method(job, criterion, counts[-1])
-    labels, scores = {}, {}
+    _check(job, criterion, counts[-1])
+    several, fits, scores = len(counts) > 1, {}, {}
     widths = _silhouette(job) if several else None
     with job.progress("Clustering") as callback:
         # The greatest k first, since only it can be refused for too few distinct rows.
         for done, k in enumerate(reversed(counts)):
-            labels[k], own = fit(k, partial(_overall, callback, done, len(counts)))
-            scores[k] = {"k": k} | own | _scores(job, labels[k], widths)
+            fits[k] = _fit(job, criterion, k, partial(_overall, callback, done, len(counts)))
+            scores[k] = {"k": k} | _costs(fits[k]) | _scores(job, fits[k].labels, widths)
+        labels = {k: fit.labels for k, fit in fits.items()}
         shown = max(counts, key=lambda k: scores[k].get("silhouette") or -1)
         points, drawn, axis_labels = _plane(job)
     for k in counts:
@@ -60,7 +59,8 @@ def _cluster(job: Job[ClusterOptions], criterion: BuiltIn, counts: range) -> Non
             scores[k], f"k = {k}: " if found == k else f"k = {k}, of which {found} are used: "
         )
     if several:
-        say(f"The figure and the top of summary.json show k = {shown}, by its silhouette.")
+        advice = _at_an_end(shown, counts, scores)
+        say(f"The figure and the top of summary.json show k = {shown}, by its silhouette.{advice}")
 
     curves = {
         title: {k: score for k in counts if (score := scores[k][name]) is not None}
@@ -77,7 +77,7 @@ def _cluster(job: Job[ClusterOptions], criterion: BuiltIn, counts: range) -> Non
     results = scores[shown] | {"rows_for_gamma": min(len(labels[shown]), _MOST_PAIRED)}
     with job.writing() as folder:
         job.write_rows(folder / "clusters.csv", columns, with_features=True)
-        tables = [_centres(job, labels[k], {"k": k} if several else {}) for k in counts]
+        tables = [_centres(job, fits[k], {"k": k} if several else {}) for k in counts]
         joined = {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
         write_columns(joined, folder / "centres.csv")
         job.draw(draw, folder / "clusters")
@@ -85,60 +85,64 @@ def _cluster(job: Job[ClusterOptions], criterion: BuiltIn, counts: range) -> Non
         job.write_summary(folder, results | by_k, criterion=criterion)
 
 
+def _at_an_end(best: int, counts: range, scores: dict[int, Scores]) -> str:
+    """Say if a k beyond the range could be better. One cluster has no silhouette."""
+    if best == counts[-1] == scores[best]["clusters"]:
+        return (
+            f" That is the end of the range, so try a greater k too, as with -k {best}..{2 * best}."
+        )
+    if best == counts[0] > 2:
+        return f" That is the start of the range, so try a smaller k too, as with -k 2..{best}."
+    if best == 2:
+        return (
+            " That is the end of what a silhouette can judge: the data may hold no groups at all."
+        )
+    return ""
+
+
 def _overall(callback: Callback, done: int, fits: int, share: float) -> None:
     callback((done + share) / fits)
 
 
-def _method(job: Job[ClusterOptions], criterion: BuiltIn, most: int) -> Method:
-    """Choose the search, and refuse options that do not go together. `most` is the greatest k."""
-    data, options = job.data, job.options
+def _check(job: Job[ClusterOptions], criterion: BuiltIn, most: int) -> None:
+    """Refuse options that do not go together, in the command's own words. `most` is the greatest k."""
+    data, options, metric = job.data, job.options, job.measuring.metric
     if most > min(len(data.values), MOST_CLUSTERS) and criterion != "thresholded":
         limit = f"{MOST_CLUSTERS:,}" if most > MOST_CLUSTERS else f"the {len(data.values):,} rows"
         raise ValueError(f"-k is {most}, above {limit}")
-    metric = job.measuring.metric
     if criterion == "square_error" and metric != "euclidean":
         given = "distances" if data.is_distances else f"--metric {metric}"
-        other = f"--criterion dissimilarity takes at most {MOST_IN_A_SQUARE:,} rows"
-        if len(data.values) <= MOST_IN_A_SQUARE:
-            other = "Use --criterion dissimilarity"
-        raise ValueError(f"square error needs Euclidean features, not {given}. {other}")
+        raise ValueError(
+            f"square error needs Euclidean features, not {given}. Use --criterion medoids"
+        )
     if options.threshold is not None and criterion != "thresholded":
         raise ValueError("--threshold applies only to --criterion thresholded")
     if options.max_size is not None and options.min_size > options.max_size:
         raise ValueError(f"--min-size is {options.min_size}, above --max-size ({options.max_size})")
-    limits = (options.min_size, options.max_size)
 
-    def by_relocation(k: int, callback: Callback) -> tuple[Integers, Scores]:
-        result = fit_kmeans(
-            data.values,
-            k,
-            effort=options.effort,
-            seed=options.seed,
-            n_jobs=options.n_jobs,
-            callback=callback,
-        )
-        return result.labels, {}
 
-    if (criterion, limits) == ("square_error", (1, None)):
-        return by_relocation
-    problem = Problem.of(criterion, job.measuring.rows, metric, options.threshold)
+def _fit(job: Job[ClusterOptions], criterion: BuiltIn, k: int, callback: Callback) -> Clustered:
+    options = job.options
+    return fit_criterion(
+        criterion,
+        job.measuring.rows,
+        min(k, len(job.data.values)),
+        options.min_size,
+        options.max_size,
+        metric=job.measuring.metric,
+        threshold=options.threshold,
+        min_clusters=1 if criterion == "thresholded" else k,
+        effort=options.effort,
+        seed=options.seed,
+        n_jobs=options.n_jobs,
+        callback=callback,
+    )
 
-    def by_sinicc(k: int, callback: Callback) -> tuple[Integers, Scores]:
-        result = fit_criterion(
-            problem,
-            min(k, len(data.values)),
-            *limits,
-            min_clusters=1 if criterion == "thresholded" else k,
-            effort=options.effort,
-            seed=options.seed,
-            callback=callback,
-        )
-        costs: Scores = {} if criterion == "square_error" else {"criterion": result.cost}
-        if criterion == "thresholded" and isinstance(problem.part, WithinClusters):
-            costs["threshold"] = problem.threshold
-        return result.labels, costs
 
-    return by_sinicc
+def _costs(fit: Clustered) -> Scores:
+    """The criterion's value, unless it is the square error, and its threshold."""
+    costs: Scores = {"criterion": fit.cost} if fit.centres is None else {}
+    return costs if fit.threshold is None else costs | {"threshold": fit.threshold}
 
 
 def _silhouette(job: Job[ClusterOptions]) -> Silhouette:
@@ -172,18 +176,24 @@ def _rand(known: Texts, labels: Integers) -> float:
 
 
 def _centres(
-    job: Job[ClusterOptions], labels: Integers, constant: dict[str, int]
+    job: Job[ClusterOptions], fit: Clustered, constant: dict[str, int]
 ) -> dict[str, Column]:
-    """Each cluster's mean in the file's own units or, among distances, its most central member."""
-    data, sizes = job.data, np.bincount(labels)
+    """Each cluster's most central member, if that counts, and its mean in the file's own units."""
+    data, labels, sizes = job.data, fit.labels, np.bincount(fit.labels)
     columns: dict[str, Column] = {
         name: np.full(len(sizes), value) for name, value in constant.items()
     }
     columns |= {"cluster": np.arange(len(sizes)), "size": sizes}
-    if data.is_distances:
+    if fit.medoids:
+        columns["medoid"] = np.array(
+            [job.row_name(i) for i in fit.medoids.medoids.tolist()], object
+        )
+    elif data.is_distances:
         members = [np.flatnonzero(labels == label) for label in range(len(sizes))]
         medoids = [rows[np.nansum(data.among(rows), 0).argmin()] for rows in members]
-        return columns | {"medoid": np.array(data.names, object)[medoids]}
+        columns["medoid"] = np.array([job.row_name(i) for i in medoids], object)
+    if data.is_distances:
+        return columns
     means = cluster_centres(data.unscaled, labels, len(sizes)).T
     names = [job.column_name(name, columns) for name in data.features]
     return columns | dict(zip(names, means, strict=True))

@@ -85,14 +85,17 @@ class Job(Generic[CommandOptions]):
     def notes(self) -> list[str]:
         return [*self.data.notes, *self.measuring.notes]
 
+    def row_name(self, index: int) -> str:
+        """What the file calls an object."""
+        return self.data.names[index] if self.data.names else f"row {self.data.row_number(index)}"
+
     @contextmanager
     def naming_rows(self) -> Iterator[None]:
         """Word an error about objects as the file does: by their names, or else their rows."""
 
         def name(index: int) -> str:
-            if self.data.names:
-                return repr(shorten(str(self.data.names[index]), _LONGEST_NAME))
-            return f"row {self.data.row_number(index)}"
+            name = self.row_name(index)
+            return repr(shorten(name, _LONGEST_NAME)) if self.data.names else name
 
         try:
             yield

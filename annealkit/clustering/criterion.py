@@ -7,29 +7,29 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import validate_data
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from annealkit.clustering.sinicc.fitting import fit_criterion
-from annealkit.clustering.sinicc.own import Incremental, Total
-from annealkit.clustering.sinicc.problem import Problem
+from annealkit.clustering.criteria.fitting import CriterionLike, fit_criterion
+from annealkit.clustering.medoids.fitting import nearest_medoids
+from annealkit.clustering.relocation.nearest import nearest_in_any_unit
+from annealkit.inputs.arrays import Floats, Integers
 from annealkit.inputs.estimators import PartialLabels, RandomState, generator_from
 from annealkit.inputs.parameters import (
-    BuiltIn,
     Callback,
     ClusterCount,
     ClusterSize,
     Count,
     Effort,
     Metric,
-    NonNegative,
+    Search,
+    Threshold,
 )
 from annealkit.inputs.validation import check_parameters
 
-CriterionLike = BuiltIn | Total | Incremental
-
 
 class CriterionClustering(ClusterMixin, BaseEstimator):
-    """Clustering under any criterion, by Brown and Huntley's annealer SINICC.
+    """Clustering under any criterion and any limits on sizes, by annealing over whole clusters.
 
     Parameters
     ----------
@@ -37,6 +37,7 @@ class CriterionClustering(ClusterMixin, BaseEstimator):
         What to minimise.
 
         - "square_error": the squared distances to the clusters' means.
+        - "medoids": the dissimilarities to each cluster's most central member.
         - "dissimilarity": the sum of the dissimilarities of all pairs within a cluster.
         - "thresholded": that sum with `threshold` taken from each pair, so that the criterion
           chooses the number of clusters.
@@ -47,10 +48,11 @@ class CriterionClustering(ClusterMixin, BaseEstimator):
     random_state : int, RandomState, Generator or None, default=None
         A seed gives the same labels each time.
     metric : str or callable, default="euclidean"
-        For "dissimilarity" and "thresholded": any SciPy metric, or "precomputed" for a square or
-        condensed matrix. They take at most 10,000 objects.
-    threshold : float or None, default=None
-        Pairs nearer than this attract, and others repel. By default the mean dissimilarity.
+        For "medoids", "dissimilarity" and "thresholded": any SciPy metric, or "precomputed" for a
+        square or condensed matrix. The last two take at most 10,000 objects.
+    threshold : float, "mean" or None, default=None
+        Pairs nearer than this attract, and others repel. By default it lies in the gap between the
+        dissimilarities within the data's groups and those between them.
     min_clusters : int, default=1
         The fewest labels that must be used.
     min_size, max_size : int, default=1 and None
@@ -59,9 +61,11 @@ class CriterionClustering(ClusterMixin, BaseEstimator):
         A start, with None or −1 for unlabelled objects. These first get random labels, so the
         criterion never meets one. The result costs no more than that start.
     n_init : int or None, default=None
-        Independent runs. By default up to 20, fewer on large data, and 1 for a plain function.
+        Independent starts. By default one, or up to 20 of SINICC where it runs on few objects.
     effort : float, default=1.0
-        Multiplies the 4n moves at each temperature.
+        Multiplies the length of the search.
+    search : "trials" or "sinicc", default="trials"
+        "sinicc" moves only single objects, as Brown and Huntley's annealer of that name does.
     callback : callable or None, default=None
         Called with the share of the work that is done.
 
@@ -73,6 +77,12 @@ class CriterionClustering(ClusterMixin, BaseEstimator):
         Its cost, recomputed.
     n_clusters_ : int
         The number of labels in use.
+    cluster_centers_ : ndarray of shape (n_clusters_, n_features)
+        The means under "square_error", and the medoids' rows under "medoids" of features.
+    medoid_indices_ : ndarray of shape (n_clusters_,)
+        Under "medoids", each cluster's representative.
+    threshold_ : float
+        Under "thresholded", the one that was used.
     n_iter_ : int
         The number of proposals.
     trace_ : structured ndarray
@@ -94,6 +104,8 @@ class CriterionClustering(ClusterMixin, BaseEstimator):
     [0, 0, 1, 1, 2]
     """
 
+    cluster_centers_: Floats
+
     def __init__(
         self,
         criterion: CriterionLike,
@@ -101,13 +113,14 @@ class CriterionClustering(ClusterMixin, BaseEstimator):
         random_state: RandomState = None,
         *,
         metric: Metric = "euclidean",
-        threshold: NonNegative | None = None,
+        threshold: Threshold | None = None,
         min_clusters: ClusterCount = 1,
         min_size: ClusterSize = 1,
         max_size: ClusterSize | None = None,
         init: PartialLabels | None = None,
         n_init: Count | None = None,
         effort: Effort = 1.0,
+        search: Search = "trials",
         callback: Callback | None = None,
     ) -> None:
         self.criterion = criterion
@@ -121,6 +134,7 @@ class CriterionClustering(ClusterMixin, BaseEstimator):
         self.init = init
         self.n_init = n_init
         self.effort = effort
+        self.search = search
         self.callback = callback
 
     def fit(self, X: ArrayLike | Sized, y: object = None) -> Self:
@@ -139,23 +153,60 @@ class CriterionClustering(ClusterMixin, BaseEstimator):
         """
         check_parameters(self, CriterionClustering.__init__)
         if not callable(self.criterion):
-            X = validate_data(self, X, dtype=np.float64, ensure_2d=self.metric != "precomputed")
+            square = self.metric != "precomputed" or np.ndim(X) != 1  # type: ignore[arg-type]
+            X = validate_data(self, X, dtype=np.float64, ensure_2d=square)
         result = fit_criterion(
-            Problem.of(self.criterion, X, self.metric, self.threshold),
+            self.criterion,
+            X,
             int(self.max_clusters),
             int(self.min_size),
             self.max_size and int(self.max_size),
+            metric=self.metric,
+            threshold=self.threshold,
             min_clusters=int(self.min_clusters),
             init=self.init,
             n_init=self.n_init,
             effort=self.effort,
+            search=self.search,
             seed=generator_from(self.random_state),
             callback=self.callback,
         )
         self.labels_, self.criterion_ = result.labels, result.cost
         self.n_clusters_ = len(np.unique(result.labels))
         self.n_iter_, self.trace_ = result.proposals, result.trace
+        self._medoids = medoids = result.medoids
+        centres = result.centres
+        if medoids and self.metric != "precomputed":
+            centres = np.asarray(X)[medoids.medoids]
+        for name, value in {
+            "cluster_centers_": centres,
+            "medoid_indices_": medoids and medoids.medoids,
+            "threshold_": result.threshold,
+        }.items():
+            self.__dict__.pop(name, None)  # of an earlier fit, under another criterion
+            if value is not None:
+                setattr(self, name, value)
         return self
+
+    @available_if(lambda self: self.criterion in ("square_error", "medoids"))
+    def predict(self, X: ArrayLike) -> Integers:
+        """Return each row's nearest centre or medoid. Limits on sizes do not apply.
+
+        After a precomputed fit, X holds the new objects' dissimilarities to all that were fitted.
+
+        Examples
+        --------
+        >>> rows = [[0], [1], [3], [8], [9], [11]]
+        >>> model = CriterionClustering("medoids", 2, random_state=0).fit(rows)
+        >>> model.cluster_centers_[model.predict([[4], [7]])]
+        array([[1.],
+               [9.]])
+        """
+        check_is_fitted(self)
+        rows = validate_data(self, X, dtype=np.float64, reset=False)
+        if self._medoids:
+            return nearest_medoids(self._medoids, rows)
+        return nearest_in_any_unit(rows, self.cluster_centers_, None)[0]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

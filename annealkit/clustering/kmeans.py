@@ -14,9 +14,8 @@ from sklearn.base import (
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from annealkit.clustering.relocation.fitting import fit_kmeans
-from annealkit.clustering.relocation.nearest import nearest_centres
-from annealkit.compiling.threads import Threads
-from annealkit.inputs.arrays import Floats, Integers, exact_unit, in_unit
+from annealkit.clustering.relocation.nearest import in_one_unit, nearest_in_any_unit
+from annealkit.inputs.arrays import Floats, Integers
 from annealkit.inputs.estimators import RandomState, checked_weights, generator_from
 from annealkit.inputs.parameters import Callback, ClusterCount, Effort, Positive
 from annealkit.inputs.validation import check_parameters
@@ -158,17 +157,12 @@ class AnnealedKMeans(
         >>> np.sort(model.transform([[4]]))
         array([[3., 7.]])
         """
-        rows, centres, unit = self._in_one_unit(X)
+        rows, centres, unit = in_one_unit(self._checked(X), self.cluster_centers_)
         return np.asarray(cdist(rows, centres) * unit)
 
     def _nearest(self, X: ArrayLike) -> tuple[Integers, Floats]:
-        rows, centres, unit = self._in_one_unit(X)
-        with Threads(self.n_jobs) as threads:
-            labels, squares = nearest_centres(rows, centres, threads)
-        return labels, squares * unit * unit
+        return nearest_in_any_unit(self._checked(X), self.cluster_centers_, self.n_jobs)
 
-    def _in_one_unit(self, X: ArrayLike) -> tuple[Floats, Floats, float]:
+    def _checked(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        rows = validate_data(self, X, dtype=np.float64, reset=False)
-        unit = exact_unit(float(np.abs(self.cluster_centers_).max()) or 1.0)
-        return in_unit(rows, unit), in_unit(self.cluster_centers_, unit), unit
+        return np.asarray(validate_data(self, X, dtype=np.float64, reset=False))

@@ -42,6 +42,16 @@ class Sizes(NamedTuple):
         fewest, most = max(math.ceil(n / self.most), self.fewest), min(n // self.least, k)
         return range(fewest, most + 1)
 
+    def could_bind(self, n: int) -> bool:
+        return self.least > 1 or self.most < n
+
+    def hold(self, labels: Integers) -> bool:
+        sizes = np.bincount(labels)
+        sizes = sizes[sizes > 0]
+        return bool(
+            len(sizes) >= self.fewest and self.least <= sizes.min() <= sizes.max() <= self.most
+        )
+
     def completed(self, given: Integers, k: int, generator: np.random.Generator) -> Integers:
         """Label the unlabelled objects at random, within the limits."""
         sizes = np.bincount(given[given != UNLABELLED], minlength=k)

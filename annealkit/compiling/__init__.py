@@ -1,6 +1,6 @@
 """Plain Python functions in, cached machine code out; with vectors and threads for it to use."""
 
-from annealkit.compiling.decorators import compiled, kernel, piece, specialised
+from annealkit.compiling.decorators import compiled, kernel, piece, routine, specialised
 from annealkit.compiling.internals import (
     CompilingError,
     announce_compiling,
@@ -16,5 +16,6 @@ __all__ = [
     "compiling_seconds",
     "kernel",
     "piece",
+    "routine",
     "specialised",
 ]

@@ -48,6 +48,11 @@ def piece(function: F) -> F:
     return cast(F, register_jitable(**_INLINED)(function))
 
 
+def routine(function: F) -> F:
+    """As `piece`, for a long function with several callers: it is compiled once, and not inlined."""
+    return cast(F, register_jitable(**_OPTIONS)(function))
+
+
 def kernel(function: F) -> F:
     """Compile `function` on its first call, to run without the GIL.
 

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from llvmlite import ir
 from numba import types
@@ -15,7 +16,7 @@ from numba.core.dispatcher import Dispatcher
 from numba.core.errors import NumbaError as CompilingError
 from numba.core.typing import Signature
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr
-from numba.extending import lower_builtin
+from numba.extending import intrinsic, lower_builtin
 
 __all__ = ["CompilingError", "Context", "Signature", "compiler_lock"]
 
@@ -63,6 +64,34 @@ class _Methods(AttributeTemplate):
                 return function.get_call_type(context, (owner, *given), named).as_method()
 
         return types.BoundFunction(Call, owner)
+
+
+def address_of(function: Dispatcher) -> int:
+    """Where the machine code of a function with one signature is, for `call_address`."""
+    result: Any = next(iter(function.overloads.values()))
+    return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
+
+
+@intrinsic
+def call_address(_: object, address: types.Type, arguments: Any) -> object:
+    """In a kernel, call the function there, which takes just these types and returns a float.
+
+    So the kernel need not be compiled again for each function. An exception passes through.
+    """
+
+    def build(
+        context: Any, builder: ir.IRBuilder, _: Signature, values: Sequence[ir.Value]
+    ) -> ir.Value:
+        convention, kinds = context.call_conv, tuple(arguments)
+        kind = convention.get_function_type(types.float64, kinds)
+        function = builder.inttoptr(values[0], kind.as_pointer())
+        given = cgutils.unpack_tuple(builder, values[1])
+        status, result = convention.call_function(builder, function, types.float64, kinds, given)
+        with cgutils.if_unlikely(builder, status.is_error):
+            convention.return_status_propagate(builder, status)
+        return result
+
+    return types.float64(address, arguments), build
 
 
 def llvm_function(module: ir.Module, kind: ir.FunctionType, name: str) -> ir.Function:

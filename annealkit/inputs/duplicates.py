@@ -31,6 +31,13 @@ def groups_from(leaders: Integers) -> Groups:
     return Groups(np.flatnonzero(leads), (np.cumsum(leads) - 1)[leaders])
 
 
+def count_distinct(rows: Floats, enough: int) -> int:
+    """Count the different rows, or stop at `enough` of them, which the first few usually hold."""
+    if (count := len(RowIndex(rows[: 2 * enough]).groups.first)) >= enough:
+        return count
+    return len(RowIndex(rows).groups.first)
+
+
 def check_distinct(k: int, distinct: int, which: str = "") -> None:
     """Refuse more clusters than points, which would repeat a centre."""
     if distinct < k:

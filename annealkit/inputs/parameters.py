@@ -62,7 +62,9 @@ Seed = FixedSeed | None
 EstimatorSeed = Annotated[int, Range(ge=0, le=2**32 - 1)]  # as scikit-learn's estimators take
 
 Stress = Literal["sammon", "absolute", "raw"]
-BuiltIn = Literal["square_error", "dissimilarity", "thresholded"]
+BuiltIn = Literal["square_error", "medoids", "dissimilarity", "thresholded"]
+Search = Literal["trials", "sinicc"]
+Threshold = NonNegative | Literal["mean"]
 Metric = str | Callable[..., float]  # a name that SciPy knows, or a function of two rows
 Callback = Callable[[float], object]  # is given the share of the work that is done
 

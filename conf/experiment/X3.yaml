@@ -12,9 +12,10 @@ factors:
   spread: [0.05, 0.1, 0.15]
 methods:
   # One annealer, with one budget, and the true number of clusters as its bound.
-  square_error: {label: Square error, criterion: square_error, max_clusters: 4}
-  dissimilarity: {label: Dissimilarity, criterion: dissimilarity, max_clusters: 4}
-  thresholded: {label: Thresholded, criterion: thresholded, max_clusters: 4}
+  square_error: {label: Square error, criterion: square_error, search: sinicc, max_clusters: 4}
+  dissimilarity: {label: Dissimilarity, criterion: dissimilarity, search: sinicc, max_clusters: 4}
+  thresholded:
+    {label: Thresholded, criterion: thresholded, threshold: mean, search: sinicc, max_clusters: 4}
 replications: 30
 measures: [rand]
 

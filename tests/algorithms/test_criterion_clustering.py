@@ -12,9 +12,8 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.utils.estimator_checks import check_estimator
 
 from annealkit import CriterionClustering, Incremental
-from annealkit.clustering.sinicc.labelling import Labelling
-from annealkit.clustering.sinicc.move import Relabel
-from annealkit.clustering.sinicc.own import Unpriced
+from annealkit.clustering.criteria.labelling import Labelling
+from annealkit.clustering.sinicc.move import Relabel, Unpriced
 from annealkit.clustering.sizes import Sizes
 from annealkit.core.parts import ChainSummary
 from annealkit.core.schedules import Sinicc
@@ -55,8 +54,12 @@ def brute_force(formula, points, k, least=1, most=99):
 
 @pytest.mark.parametrize("criterion", FORMULAS)
 @pytest.mark.parametrize(("least", "most"), [(1, 8), (2, 3), (3, 8), (4, 4), (1, 3)])
-def test_built_in_criterion_reaches_the_brute_force_optimum(criterion, least, most):
-    model = fitted(POINTS, criterion, min_size=least, max_size=most)
+@pytest.mark.parametrize("search", ["trials", "sinicc"])
+def test_built_in_criterion_reaches_the_brute_force_optimum(criterion, least, most, search):
+    threshold = "mean" if criterion == "thresholded" else None
+    model = fitted(
+        POINTS, criterion, min_size=least, max_size=most, threshold=threshold, search=search
+    )
     assert model.criterion_ == pytest.approx(
         brute_force(FORMULAS[criterion], POINTS, 3, least, most)
     )
@@ -218,5 +221,6 @@ def test_refusals_name_the_cause(criterion, options, cause):
         fitted(POINTS, criterion, **options)
 
 
-def test_passes_scikit_learns_checks():
-    check_estimator(CriterionClustering("square_error", 3, n_init=2), on_skip=None)
+@pytest.mark.parametrize("criterion", ["square_error", "medoids"])
+def test_passes_scikit_learns_checks(criterion):
+    check_estimator(CriterionClustering(criterion, 3), on_skip=None)

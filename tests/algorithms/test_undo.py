@@ -9,12 +9,12 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist, pdist
 
+from annealkit.clustering.criteria.labelling import Labelling
+from annealkit.clustering.criteria.problem import Problem
 from annealkit.clustering.relocation.clusters import NONE, NOW, clusters_of
 from annealkit.clustering.relocation.move import Relocating
 from annealkit.clustering.relocation.search import Search
-from annealkit.clustering.sinicc.labelling import Labelling
 from annealkit.clustering.sinicc.move import Relabel
-from annealkit.clustering.sinicc.problem import Problem
 from annealkit.clustering.sizes import Sizes
 from annealkit.clustering.trials import Trial
 from annealkit.compiling.lanes import LANES
@@ -102,7 +102,7 @@ def test_relocation_is_undone_to_a_copy_or_kept_with_true_totals(counts, data, a
         assert_log_is_empty(state)
         if newcomer != NONE:
             assert_neighbours_are_nearest(state, newcomer)
-    assert_recomputed(best := clusters_of(rows, weights, move.best_labels, k), weights)
+    assert_recomputed(best := clusters_of(rows, weights, move.state.best_labels, k), weights)
     assert best.tally["cost"][0] == pytest.approx(min(costs))
     assume(undone)  # a case in which nothing was taken back does not count
 
@@ -124,7 +124,8 @@ def test_relabelling_under_size_limits_is_undone_or_kept_with_true_totals(
     n = data.draw(st.integers(clusters * least, clusters * most))
     limits, generator = Sizes(least, most, 1), np.random.default_rng(seed)
     points, stream = generator.random((n, 2)), new_stream(generator)
-    problem = Problem.of(formula.__name__, points, "euclidean", None)
+    threshold = "mean" if formula is thresholded else None
+    problem = Problem.of(formula.__name__, points, "euclidean", threshold, limits)
     state = Labelling.of(problem.rows, limits.completed(np.full(n, -1), k, generator), k)
     costs, unit = [formula(points, state.labels)], problem.part.unit
     move = Relabel.at(problem.part, state, limits, costs[0] / unit)
@@ -142,4 +143,4 @@ def test_relabelling_under_size_limits_is_undone_or_kept_with_true_totals(
         np.testing.assert_array_equal(state.sizes, np.bincount(state.labels, minlength=k))
         np.testing.assert_allclose(state.sums, np.eye(k)[state.labels].T @ state.data, atol=1e-9)
         assert move.tally["cost"][0] * unit == pytest.approx(costs[-1], abs=1e-9)
-        assert formula(points, move.best_labels) == pytest.approx(min(costs), abs=1e-9)
+        assert formula(points, move.state.best_labels) == pytest.approx(min(costs), abs=1e-9)

@@ -43,6 +43,22 @@ def test_range_of_k_gives_labels_for_each_and_centres_in_the_files_units(annealk
     np.testing.assert_allclose(centres.iloc[0], [1, 0, 150, *data.mean(axis=0)])
 
 
+def test_distances_are_divided_by_their_groups_and_not_into_equal_parts(annealkit):
+    places = np.repeat([0, 50, 90], [40, 6, 4]) + np.random.default_rng(0).normal(size=50)
+    np.savetxt("d.csv", abs(places - places[:, None]), delimiter=",")
+    status, printed, _ = annealkit("cluster", "d.csv", "-k", "2..3")
+    rows, centres, summary = results("d_cluster")
+    assert (status, sorted(rows["cluster_3"].value_counts())) == (0, [4, 6, 40])
+    assert (summary["options"]["criterion"], "medoid" in centres) == ("medoids", True)
+    assert "end of the range" in printed
+
+
+def test_size_limit_that_does_not_bind_changes_nothing(annealkit):
+    for out, limit in (("free", []), ("limited", ["--min-size", "2"])):
+        assert annealkit("cluster", "iris.csv", "-k", "5", "--out", out, *limit)[0] == 0
+    assert results("free")[0].equals(results("limited")[0])
+
+
 def test_size_limits_hold(annealkit):
     assert (
         annealkit("cluster", "iris.csv", "-k", "4", "--min-size", "37", "--max-size", "38")[0] == 0
@@ -86,7 +102,7 @@ def test_distance_matrix_is_clustered_and_its_names_stay_text(annealkit):
         ("-k 3 --min-size 60", "do not divide into 3 clusters"),
         ("-k 4 --max-size 99 --columns species", "only 3 distinct points"),
         ("-k 2 --out iris.csv/x", "iris.csv is a file"),
-        ("-k 2 --metric cosine", "--criterion dissimilarity"),
+        ("-k 2 --metric cosine --criterion square_error", "--criterion medoids"),
         ("-k 2 --threshold 1", "threshold applies only"),
         ("-k 2 --criterion thresholded --threshold nan", "threshold"),
     ],

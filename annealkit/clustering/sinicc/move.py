@@ -1,12 +1,13 @@
 """SINICC's move: give one object another label, which may be an unused one."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from annealkit.clustering.sinicc.criteria import Criterion
-from annealkit.clustering.sinicc.labelling import Labelling, relabel
+from annealkit.clustering.criteria.built_in import Criterion
+from annealkit.clustering.criteria.labelling import Labelling, relabel
 from annealkit.clustering.sizes import Sizes
 from annealkit.clustering.subset import Subset
 from annealkit.compiling import compiled
@@ -158,6 +159,41 @@ class Relabel(NamedTuple):
             i, label = self.log[tally["steps"], _OBJECT], self.log[tally["steps"], _OLD_LABEL]
             if self.state.labels[i] != label:  # the last step may have found no target
                 relabel(self.state, i, label)
+
+    def adapt(self, chain: ChainSummary) -> float:
+        return math.nan
+
+
+class Unpriced(NamedTuple):
+    """Stands in for the criterion in a move whose cost `Recomputed` supplies."""
+
+    unit: float = 1.0
+
+    def change_of(self, state: Labelling, i: int, label: int) -> float:
+        return 0.0
+
+
+class Recomputed(NamedTuple):
+    """SINICC's move under a plain function, which sees only labellings within the size limits."""
+
+    move: Relabel
+    cost: Callable[[Integers], float]
+
+    def propose(self, stream: Stream, threshold: float) -> tuple[float, Proposal]:
+        change, (i, label, _) = self.move.propose(stream, threshold)
+        if change == math.inf:
+            return change, (i, label, change)
+        labels = self.move.state.labels
+        own, labels[i] = labels[i], label
+        cost = self.cost(labels)
+        labels[i] = own
+        return cost - float(self.move.tally[0]["cost"]), (i, label, cost)
+
+    def accept(self, proposal: Proposal) -> None:
+        self.move.accept(proposal)
+
+    def reject(self, proposal: Proposal) -> None:
+        self.move.reject(proposal)
 
     def adapt(self, chain: ChainSummary) -> float:
         return math.nan

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from annealkit.clustering.sinicc.labelling import Labelling
+from annealkit.clustering.criteria.labelling import Labelling
 from annealkit.clustering.square_error import square_error, transfer_factor
 from annealkit.compiling import compiled, piece
 from annealkit.inputs.arrays import Floats, Integers

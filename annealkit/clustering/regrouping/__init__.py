@@ -1,0 +1,1 @@
+"""A criterion that prices one object's move in; labels out, by trials over whole clusters."""
