@@ -143,4 +143,4 @@ def test_relabelling_under_size_limits_is_undone_or_kept_with_true_totals(
         np.testing.assert_array_equal(state.sizes, np.bincount(state.labels, minlength=k))
         np.testing.assert_allclose(state.sums, np.eye(k)[state.labels].T @ state.data, atol=1e-9)
         assert move.tally["cost"][0] * unit == pytest.approx(costs[-1], abs=1e-9)
-        assert formula(points, move.state.best_labels) == pytest.approx(min(costs), abs=1e-9)
+        assert formula(points, move.best_labels) == pytest.approx(min(costs), abs=1e-9)
