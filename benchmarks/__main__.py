@@ -15,6 +15,7 @@ PARTS = (
     "clustering",
     "clustering_scale",
     "own_criterion",
+    "medoids",
     "reading",
     "interfaces",
 )

@@ -100,6 +100,7 @@ def methods_solve_tiny_inputs():
     for labels in (
         AnnealedKMeans(3, random_state=0).fit(BLOBS).predict(BLOBS),
         CriterionClustering("square_error", 3, effort=0.1, random_state=0).fit(BLOBS).labels_,
+        CriterionClustering("medoids", 3, effort=0.1, random_state=0).fit(BLOBS).labels_,
         forgy(BLOBS, n_clusters=3, starts=10, seed=0).labels,
         anneal_partition(BLOBS, n_clusters=3, delta=0.2, epsilon=1e-6, seed=0).labels,
     ):
@@ -131,6 +132,9 @@ def kernels_with_lanes_all_run():
         for axes in (1, 4, 7):
             patterns = generator.normal(size=(211, axes))
             AnnealedKMeans(k, random_state=0).fit(patterns).predict(patterns[:5])
+    for n, k in ((3, 2), (16, 15), (32, 16), (47, 17), (211, 5)):
+        pairs = pdist(patterns[:n])
+        CriterionClustering("medoids", k, metric="precomputed", random_state=0).fit(pairs)
 
     # So that a new kernel cannot escape the check.
     never_run = [

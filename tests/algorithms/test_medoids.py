@@ -102,6 +102,13 @@ def test_the_table_gives_every_swap_after_kept_and_undone_trials():
             np.testing.assert_allclose(table[label] + table[-1], changes, atol=1e-3)
 
 
+def test_a_search_beats_ten_descents():
+    matrix = squareform(pdist(np.random.default_rng(5).random((400, 2))))
+    costs, generator = Stored.of(matrix).costs, np.random.default_rng(6)
+    descents = [settled(costs, generator.choice(400, 40, replace=False)).cost() for _ in range(10)]
+    assert fit(matrix, 40).cost < min(descents)
+
+
 def test_far_groups_of_unequal_sizes_are_found():
     points, groups = far_groups([200, 30, 20])
     assert same_partition(fit(pdist(points), 3).labels, groups)

@@ -63,6 +63,7 @@ def fit_medoids(
     if metric != "precomputed":
         features = Features.of(checked_patterns(data, least_rows=1), metric)
     source = Stored.of(data) if features is None else Computed(features)
+    limits = Sizes.checked(len(source), k, *limits)
     fit = _Fit(source, limits, effort, np.random.default_rng(seed), callback)
     given = None if start is None else _medoids_of(source, start)
     found, run = fit.search(limits.counts(len(source), k), given)

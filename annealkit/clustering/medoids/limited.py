@@ -10,7 +10,7 @@ from annealkit.clustering.medoids.centres import Contest, medoid_of, members_of
 from annealkit.clustering.medoids.search import no_run
 from annealkit.clustering.medoids.sources import Source, Stored, all_between
 from annealkit.clustering.sizes import Sizes
-from annealkit.clustering.trials import Budget, anneal_trials, log_uniform, usual_trials
+from annealkit.clustering.trials import KEEP, Budget, anneal_trials, log_uniform, usual_trials
 from annealkit.core.annealing import Annealing
 from annealkit.inputs.arrays import Floats, Integers
 from annealkit.inputs.parameters import Callback
@@ -22,10 +22,11 @@ _PAIRS_FOR_ALL_TRIALS = (
     300_000  # of objects and medoids. With more, trials on all objects are fewer
 )
 _LARGEST_EXACT = 250  # members. In a larger cluster a contest is quicker than all pairs
-_ROUNDS_IN_A_TRIAL = 4
+_ROUNDS_IN_A_TRIAL = 4  # the assignments that the budget allows for the usual trial
+# Of the trials: those that shift a medoid within its cluster. Tiny problems then miss their optimum
+# less often. Those of 200 to 3,000 objects showed no difference.
 _SHIFT_SHARE = 0.3
 _SPLIT_SHARE = 0.3  # of a cluster's cost: what halving a disc saves, 1 − 1/√2
-_UNIT_SHARE = 0.3
 _LEAST_GAIN = 1e-12  # of the cost: far above float64's rounding
 _MOST_ROUNDS = 30  # of a descent, to bound its time
 
@@ -76,9 +77,9 @@ class Limited:
         k, self.now, self.best = len(start.medoids), start, start
         if k == 1 or start.cost == 0:
             return start, no_run()
-        self.end_trial(np.True_)
+        self.end_trial(KEEP)
         mean = start.cost / k
-        unit = _UNIT_SHARE * (min(mean, float(np.median(self.removal_costs))) or mean)
+        unit = min(mean, float(np.median(self.removal_costs))) or mean
         budget, stream = Budget(trials, _ROUNDS_IN_A_TRIAL, 1), new_stream(self.generator)
         run, _ = anneal_trials(self, unit, budget, stream, report, plain_python=True)
         return self.best, run
@@ -146,6 +147,7 @@ class Limited:
             shortage = (prices - prices.min()) * np.bincount(labels)
             self.removal_costs = np.bincount(labels, slack) + shortage
             self.promises = _SPLIT_SHARE * np.bincount(labels, paid) + shortage
+            self.promises += self.removal_costs.min()  # so that some trials are always made
 
     def remember(self) -> None:
         self.best = self.now

@@ -20,10 +20,12 @@ from annealkit.inputs.parameters import Callback
 from annealkit.random import new_stream
 
 PAIRS = 36_000_000  # of objects and candidates that are held at once: 144 MB for each layout
+# More candidates leave room for fewer objects.
 _CANDIDATES_FOR_EACH_CLUSTER, _FEWEST_CANDIDATES = 12, 600
+# At effort 1. On four sets of 11,000 to 14,000 rows, two rounds cost up to 0.08% more.
 _ROUNDS = 3
-_MOST_SWEEPS = 6
-_LEAST_GAIN = 1e-4
+# Shifting ends with a sweep that gains less than this share, or after so many, to bound its time.
+_LEAST_GAIN, _MOST_SWEEPS = 1e-4, 6
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class Sampling:
 
             found, run = anneal_medoids(costs, begin, min(effort, effort**0.5), stream, on_pause)
             del costs
-            served, runners_up = self._shifted(candidates[found], m // (2 * k))
+            served, runners_up = self._shifted(candidates[found], m // (3 * k))
             best = served if served.cost < best.cost else best
         return best.medoids, run
 
@@ -103,4 +105,7 @@ class Sampling:
         own = served.labels[judges] == label
         elsewhere = np.where(own, served.second[judges], served.first[judges])
         contest = Contest(self.source, judges, elsewhere)
-        return contest.ranked(served.medoids[label], members, self.generator)[: max(listed, 1)]
+        ranked = contest.ranked(served.medoids[label], members, self.generator)
+        # In many dimensions the early heats are a lottery, and nearness to the medoid says more.
+        central = members[np.argsort(served.first[members])]
+        return np.append(ranked[: max(listed, 1)], central[:listed])

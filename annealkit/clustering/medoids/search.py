@@ -19,9 +19,11 @@ from annealkit.inputs.arrays import Integers
 from annealkit.inputs.parameters import Callback
 from annealkit.random import Stream, uniform
 
-_CLUSTERS_IN_A_TRIAL = 12
-_MOST_PASSES_IN_A_TRIAL = 2
-_UNIT_SHARE = 0.3
+# Below so many clusters a trial reads the whole matrix, and only this share of the usual trials is
+# made. Of 160 fits with k from 5 to 8, half of the usual trials left 8 more than 0.05% above the best
+# of ten FasterPAM starts, and all of them left none.
+_FEW_CLUSTERS, _SHARE_FOR_FEW = 10, 0.7
+_CLUSTERS_IN_A_TRIAL = 12  # about so many clusters' rows are read, which only paces Ctrl-C
 _COSTS_IN_A_CHAIN = 1e9  # read between two chances for Ctrl-C: about a fifth of a second
 # A table that was built at so many times the present cost has lost three digits, and is built anew.
 _MOST_FALL = 1000
@@ -61,18 +63,15 @@ def _draw(
 def settled(costs: Costs, medoids: Integers) -> Swaps:
     """Descend until no swap of one medoid gains."""
     state = Swaps.at(costs, medoids)
-    began = state.cost()
-    _descend(state)
-    if 0 < _MOST_FALL * state.cost() < began:
-        return settled(costs, state.medoids[NOW])
-    return state
+    return _descended(state, costs, state.cost())
 
 
-def _descend(state: Swaps) -> None:
+def _descended(state: Swaps, costs: Costs, built_at: float) -> Swaps:
     state.touched[:] = True
     while repair_round(state):
         pass
     end_changes(state, KEEP)
+    return settled(costs, state.medoids[NOW]) if 0 < _MOST_FALL * state.cost() < built_at else state
 
 
 def anneal_medoids(
@@ -89,12 +88,12 @@ def anneal_medoids(
         return state.medoids[NOW], no_run()
     state.medoids[BEST] = state.medoids[NOW]
     removal = float(np.sort(state.table[KEPT, :k, m])[k // 2])
-    unit = _UNIT_SHARE * (min(state.cost() / k, removal) or state.cost() / k)
-    usual = n * min(_CLUSTERS_IN_A_TRIAL / k, _MOST_PASSES_IN_A_TRIAL)
-    budget = Budget(usual_trials(k, effort), usual, _COSTS_IN_A_CHAIN / ((usual + k) * m))
+    unit = min(state.cost() / k, removal) if removal > 0 else state.cost() / k
+    trials = usual_trials(k, effort) * (_SHARE_FOR_FEW if k < _FEW_CLUSTERS else 1)
+    read = (_CLUSTERS_IN_A_TRIAL * n / k + k) * m
+    budget, began = Budget(trials, 1.0, _COSTS_IN_A_CHAIN / read), state.cost()
     run, least = anneal_trials(state, unit, budget, stream, report)
     if least < state.cost():
         for label in np.flatnonzero(state.medoids[BEST] != state.medoids[NOW]):
             swap(state, int(label), state.medoids[BEST, label])
-    _descend(state)
-    return state.medoids[NOW], run
+    return _descended(state, costs, began).medoids[NOW], run

@@ -108,7 +108,9 @@ class Stored:
         n = len(given) if given.ndim == 2 else objects_in(given) if given.ndim == 1 else 0
         check_objects(n)
         if given.shape not in ((n, n), (n * (n - 1) // 2,)):
-            given = _complete(given)
+            _complete(given)  # which refuses the shape
+        if n == 0:
+            raise ValueError("the dissimilarity matrix is empty")
         given = given.T if given.flags.f_contiguous else given
         given = np.ascontiguousarray(given, np.float32 if given.dtype == np.float32 else np.float64)
         square, unit = blank(n, n), 1.0

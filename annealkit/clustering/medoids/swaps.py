@@ -41,12 +41,13 @@ _PROMISE, _SCRATCH = range(2)
 
 # A swap must gain this share of all that it changes, which is far above float32's rounding.
 _LEAST_MARGIN = 1e-5
+# The work of a trial that only leads back, where the usual one counts 1 and any other the inverse.
+_FRUITLESS = 2.0
 
 _TALLY = np.dtype(
     [
         ("cost", "f8"),
         ("kept_cost", "f8"),
-        ("work", "f8"),  # objects whose entries in the table were brought up to date
         ("newcomer", "i8"),  # the cluster just relocated, until the first round of repair
     ]
 )
@@ -81,7 +82,7 @@ class Swaps(NamedTuple):
             touched=np.ones(k + 1, np.bool_),
             notes=np.full((2, padded(k)), np.inf, np.float32),
             listed=np.empty(len(costs.places), np.int64),
-            tally=np.array([(0, math.inf, 0, NONE)], _TALLY),
+            tally=np.array([(0, math.inf, NONE)], _TALLY),
         )
         state.served[NOW, SECOND] = np.inf  # so that every object is served anew
         swap(state, 0, medoids[0])
@@ -135,8 +136,8 @@ class Swaps(NamedTuple):
         """The table already says what a split saves."""
 
     def take_work(self) -> float:
-        work, self.tally[0]["work"] = self.tally[0]["work"], 0
-        return float(work)
+        """A trial that only leads back counts for more. Where most do, there is little to find."""
+        return _FRUITLESS if _is_back(self) else 1 / _FRUITLESS
 
     def end_trial(self, keep: np.bool_) -> None:
         end_changes(self, keep)
@@ -205,6 +206,7 @@ def _gains(state: Swaps, label: int, candidate: int) -> bool:
 def _update_table(state: Swaps) -> None:
     """For each object that is served otherwise than the table knows, replace its terms."""
     served, table, k = state.served, state.table[NOW], state.medoids.shape[1]
+    gains = table[k]
     for i in range(len(state.by_object)):
         first, old_first = served[NOW, FIRST, i], served[TABLED, FIRST, i]
         second, old_second = served[NOW, SECOND, i], served[TABLED, SECOND, i]
@@ -213,15 +215,18 @@ def _update_table(state: Swaps) -> None:
             continue
         label, old_label = int(served[NOW, LABEL, i]), int(served[TABLED, LABEL, i])
         state.touched[label] = state.touched[old_label] = state.touched[k] = True
-        state.tally[0]["work"] += 1
-        for c in range(0, table.shape[1], LANES):
-            cost = load(state.by_object, (i, c))
-            rise, old_rise = cost - first, cost - old_first
-            loss = lesser(greater(rise, 0), second - first)
-            old_loss = lesser(greater(old_rise, 0), old_second - old_first)
-            store(table, (old_label, c), load(table, (old_label, c)) - old_loss)
-            store(table, (label, c), load(table, (label, c)) + loss)
-            store(table, (k, c), load(table, (k, c)) + (lesser(rise, 0) - lesser(old_rise, 0)))
+        costs, losses, old_losses = state.by_object[i], table[label], table[old_label]
+        if not moved and first == old_first:
+            for c in range(0, len(costs), LANES):
+                cost = load(costs, c)
+                store(losses, c, load(losses, c) + lesser(cost, second) - lesser(cost, old_second))
+            continue
+        for c in range(0, len(costs), LANES):
+            cost = load(costs, c)
+            paid, old_paid = lesser(cost, first), lesser(cost, old_first)
+            store(old_losses, c, load(old_losses, c) - (lesser(cost, old_second) - old_paid))
+            store(losses, c, load(losses, c) + (lesser(cost, second) - paid))
+            store(gains, c, load(gains, c) + (paid - old_paid) + (old_first - first))
     for row in range(3):
         _copy(served, NOW, TABLED, row)
 
