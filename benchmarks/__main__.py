@@ -14,6 +14,7 @@ PARTS = (
     "mapping_scale",
     "clustering",
     "clustering_scale",
+    "size_limits",
     "own_criterion",
     "medoids",
     "reading",

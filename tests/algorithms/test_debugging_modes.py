@@ -13,6 +13,8 @@ from scipy.spatial.distance import pdist
 from annealkit import AnnealedKMeans, CriterionClustering, Incremental, SammonMapping
 from annealkit.clustering.annealing import anneal_partition
 from annealkit.clustering.forgy import forgy
+from annealkit.clustering.limited.fitting import fit_limited
+from annealkit.clustering.sizes import Sizes
 from annealkit.compiling import kernel
 from annealkit.compiling.lanes import filled, load, store, total
 from annealkit.mapping.annealing import anneal_map
@@ -105,6 +107,7 @@ def methods_solve_tiny_inputs():
         anneal_partition(BLOBS, n_clusters=3, delta=0.2, epsilon=1e-6, seed=0).labels,
     ):
         np.testing.assert_array_equal(labels[:, None] == labels, GROUPS[:, None] == GROUPS)
+    assert list(np.bincount(fit_limited(BLOBS, 2, Sizes(6, 6, 2), seed=0).labels)) == [6, 6]
     own = CriterionClustering(
         Incremental(squared_sums, change_of_squared_sums), 3, effort=0.1, random_state=0
     )
@@ -132,6 +135,7 @@ def kernels_with_lanes_all_run():
         for axes in (1, 4, 7):
             patterns = generator.normal(size=(211, axes))
             AnnealedKMeans(k, random_state=0).fit(patterns).predict(patterns[:5])
+        fit_limited(patterns, k, Sizes(211 // k, 211 // k + 1, k), effort=0.1, seed=0)
     for n, k in ((3, 2), (16, 15), (32, 16), (47, 17), (211, 5)):
         pairs = pdist(patterns[:n])
         CriterionClustering("medoids", k, metric="precomputed", random_state=0).fit(pairs)

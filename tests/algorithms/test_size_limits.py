@@ -59,7 +59,7 @@ def test_assignment_is_the_cheapest_from_any_prices(kind):
 def test_pauses_do_not_change_an_assignment(steps, monkeypatch):
     costs = np.random.default_rng(1).random((60, 5)) + np.arange(5)
     whole = assign(costs, 10, 14)
-    monkeypatch.setattr(solving, "_WORK_IN_A_CALL", 16 * steps)
+    monkeypatch.setattr(solving, "WORK_IN_A_CALL", 16 * steps)
     np.testing.assert_array_equal(assign(costs, 10, 14), whole)
 
 
@@ -110,7 +110,7 @@ def test_limits_hold_and_labels_are_the_best_assignment(kind):
         assert fit.square_error == pytest.approx(least_cost(squares, limits.least, most))
 
 
-@pytest.mark.parametrize("limits", [Sizes(3, 3, 3), Sizes(3, 9, 1)])
+@pytest.mark.parametrize("limits", [Sizes(3, 3, 3), Sizes(2, 4, 1), Sizes(3, 9, 1)])
 def test_tiny_problems_reach_the_optimum(limits):
     labellings = np.array(list(product(range(3), repeat=9)))
     members = labellings[:, None, :] == np.arange(3)[:, None]

@@ -26,6 +26,8 @@ from annealkit.inputs.arrays import Floats, Integers, Records
 
 NONE = -1  # no row, or no node
 
+# A cluster has so many times the root of its size in pages, unless they would be shorter than this.
+_PAGES_FOR_ROOT, _LEAST_IN_A_PAGE = 2, 8
 _MOST_BOUNDS = 2**23  # 64 MB. Beyond that, pages grow longer
 # Fibonacci hashing of 16 bits spreads rows over the pages evenly, whatever order they come in.
 _HASH_BITS, _GOLDEN = 16, 40503
@@ -72,8 +74,10 @@ class Network(NamedTuple):
     def of(cls, n: int, k: int, least: int, most: int) -> Self:
         """Make room. All prices are zero, and no row has been placed."""
         width = padded(k + 1)
-        # As many pages as rows in each, since finding a member reads through both.
-        pages = max(min(math.isqrt(n // k), _MOST_BOUNDS // (k * width)), 1)
+        # Finding a member reads a bound of each page, and the rows of one, which lie far apart.
+        size = n // k
+        pages = min(_PAGES_FOR_ROOT * math.isqrt(size), size // _LEAST_IN_A_PAGE)
+        pages = max(min(pages, _MOST_BOUNDS // (k * width)), 1)
         edges = zeros((k + 1, width), np.float64)
         nodes = np.zeros(k + 1, _NODE)
         nodes["least"][:k], nodes["most"][:k] = least, min(most, n)

@@ -32,11 +32,12 @@ _ROUNDING = 1e-14
 
 @piece
 def balance(network: Network, costs: Costs, most_steps: int) -> int:
-    """Move rows until each cluster has its quota, or about so many nodes have been visited.
+    """Move rows until each cluster has its quota, or for about so many steps.
 
-    Returns the visits. With `most_steps` or more, call again to go on.
+    Returns the steps: nodes visited and rows read. With `most_steps` or more, call again to go on.
     """
     nodes, steps = network.nodes, 0
+    page_length = 1 + len(network.labels) // network.heads.size
     for source in range(len(nodes)):
         while nodes[source]["excess"] > 0 and steps < most_steps:
             target, visited = _nearest_shortage(network, source)
@@ -47,7 +48,7 @@ def balance(network: Network, costs: Costs, most_steps: int) -> int:
             while tied and nodes[source]["excess"] > 0 > nodes[target]["excess"]:
                 tied = _find_movers(network, costs, source, target)
                 tied = tied and _shift(network, costs, source, target)
-                steps += 1
+                steps += page_length
     return steps
 
 

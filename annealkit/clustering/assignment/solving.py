@@ -11,7 +11,7 @@ from annealkit.clustering.assignment.paths import balance
 from annealkit.compiling import compiled, piece, specialised
 from annealkit.inputs.arrays import Floats, Integers, Reals, read_only
 
-_WORK_IN_A_CALL = 20_000_000  # in costs read: some hundredths of a second
+WORK_IN_A_CALL = 20_000_000  # in costs read: some hundredths of a second
 
 
 @compiled
@@ -54,7 +54,7 @@ def assign(costs: Reals, least: int, most: int, prices: Floats | None = None) ->
 
 def in_steps(step: Callable[[int, int], int], work_of_a_step: int) -> int:
     """Call a kernel like `advance`, with `done` and `steps`, until it ends. Return all steps taken."""
-    steps, done = max(_WORK_IN_A_CALL // work_of_a_step, 1), 0
+    steps, done = max(WORK_IN_A_CALL // work_of_a_step, 1), 0
     while (taken := step(done, steps)) >= steps:
         done += taken
     return done + taken

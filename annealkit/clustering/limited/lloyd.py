@@ -1,21 +1,35 @@
 """Lloyd's rounds under limits: the best assignment for the centres, then the centres for it."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 
 from annealkit.clustering.assignment.network import Network
-from annealkit.clustering.assignment.solving import advance, in_steps
+from annealkit.clustering.assignment.solving import WORK_IN_A_CALL, advance, in_steps
+from annealkit.clustering.limited.exchanges import exchange
 from annealkit.clustering.relocation.nearest import in_blocks, squared_distances
 from annealkit.clustering.square_error import squared_distance
 from annealkit.compiling import compiled, kernel, specialised
 from annealkit.compiling.lanes import LANES, store
+from annealkit.compiling.threads import pieces
 from annealkit.inputs.arrays import Floats, Integers, Reals
 
-_AXES_OF_OVERHEAD = 8  # a cost takes about as long as its own axes and so many more
+# Centres that run ahead of the means pass over shallow minima. 0.5 did as well, and 0 gave 0.06%
+# more error.
+_MOMENTUM = 0.8
+# A round that gains less than this share of the cost is the last. 0.001 did as well.
+_TOLERANCE = 3e-4
+# A row draws its own centre by 1 / size, so exchanges matter most in small clusters. They follow
+# each round below the first of these mean sizes, and the last rounds below the second. With sizes
+# of 2 to 6 they saved up to 4% of the error. For the first, 12 did as well.
+_SMALL, _LARGE = 8, 100
+_LEAST_ROUNDS, _MOST_ROUNDS = 3, 300  # of a descent, whatever work it is allowed
+_AXES_OF_OVERHEAD = 8  # a cost is counted as its own axes and so many more
 # An error is found as a difference, and is not trusted below this share of what was taken away.
 _ROUNDING = 1e-12
 
@@ -47,9 +61,10 @@ class Solution:
     errors: Floats
     cost: float
 
-    def usual_cost(self) -> float:
-        """The cost if all clusters were like the median one, which no far outlier can swell."""
-        return len(self.errors) * float(np.sort(self.errors)[len(self.errors) // 2])
+    def least_gain(self) -> float:
+        """That is worth following up. It goes by the median cluster, which no outlier can swell."""
+        k = len(self.errors)
+        return _TOLERANCE * k * float(np.sort(self.errors)[k // 2])
 
     def rents(self) -> Floats:
         """What the limits add to each cluster's cost of removal, and to its gain from a split.
@@ -69,59 +84,96 @@ class Lloyd:
         self.means, self.centres, self._earlier = np.zeros((3, k, rows.shape[1]))
         self.sizes, self.errors = np.zeros((2, k))
         self.cost = math.inf  # the square error of the labels
-        self.steps = 0  # of all assignments so far
+        self._limits = int(least), int(most)
+        self.steps = 0  # so far: rows placed or read, and clusters visited
         self.work_of_a_step = max(k, LANES) * (rows.shape[1] + _AXES_OF_OVERHEAD)
         self._blocks = in_blocks(np.full_like(self.means, math.inf), np.float64)
         squares = Squares(rows, self.centres, self._blocks)
         self._advance = partial(specialised(advance, squares), self.network, squares)
 
-    def start(self, centres: Floats, prices: Floats | float = 0.0) -> None:
-        """The rows get their labels in the next round."""
-        self.means[:] = self._earlier[:] = centres
-        self.prices[:], self._pool_price[:], self.cost = prices, 0.0, math.inf
+    def start(self, centres: Floats, prices: Floats | float) -> Solution:
+        """Give the rows their best labels for these centres."""
+        self._put(centres, prices)
+        self.round(momentum=0.0)
+        return self.solution()
 
     def load(self, solution: Solution) -> None:
-        self.start(solution.means, solution.prices)
-        self.labels[:], self.cost = solution.labels, solution.cost
+        self._put(solution.means, solution.prices)
+        self.labels[:], self.sizes[:], self.errors[:] = (
+            solution.labels,
+            solution.sizes,
+            solution.errors,
+        )
+        self.cost = solution.cost
 
     def solution(self) -> Solution:
-        labels, means, prices = (
+        prices = self.prices - self._pool_price
+        copies = (
             self.labels.copy(),
             self.means.copy(),
-            self.prices - self._pool_price,
+            prices,
+            self.sizes.copy(),
+            self.errors.copy(),
         )
-        return Solution(labels, means, prices, self.sizes.copy(), self.errors.copy(), self.cost)
+        return Solution(*copies, self.cost)
 
-    def round(self, momentum: float) -> float:
-        """Make one round, and return its gain.
-
-        The centres run ahead of the means, by `momentum` times the means' last move.
-        """
-        before = self.cost
+    def round(self, momentum: float) -> None:
+        """The centres run ahead of the means, by `momentum` times the means' last move."""
         _lead(self.means, self._earlier, momentum, self.centres, self._blocks)
         self.steps += in_steps(self._advance, self.work_of_a_step)
-        self.cost = _recentre(
-            self.rows,
-            self.labels,
-            self.network.paid,
-            self.centres,
-            self.means,
-            self.sizes,
-            self.errors,
-        )
+        given = self.rows, self.labels, self.network.paid, self.centres
+        self.cost = _recentre(*given, self.means, self.sizes, self.errors)
+
+    def improve(self, exchanging_below: int = _SMALL) -> float:
+        """Make a round, with exchanges if the mean size is below this. Return the gain, or a loss."""
+        before = self.cost
+        self.round(_MOMENTUM)
+        if len(self.rows) < exchanging_below * len(self.means):
+            self._exchange()
         return before - self.cost
 
-    def settle(self, momentum: float, tolerance: float, rounds: int) -> Solution:
-        """Make rounds until one gains at most the share `tolerance`. Return the best of them."""
-        self.round(momentum=0.0)
-        best = self.solution()
-        least_gain = tolerance * best.usual_cost()
-        for _ in range(rounds - 1):
-            gain = self.round(momentum)
+    def settle(self, start: Solution, work: float) -> Solution:
+        """Descend far enough to compare partitions."""
+        return self._descend(start, start.least_gain(), _SMALL, work)
+
+    def finish(self, start: Solution, work: float) -> None:
+        """Descend until the labels are the best for their own means, or the work is spent."""
+        self.load(self._descend(start, 0.0, _LARGE, work))
+        for _ in self._rounds(work / 2):
+            before = self.labels.copy()
+            self.round(momentum=0.0)
+            if np.array_equal(before, self.labels):
+                break
+
+    def _descend(
+        self, best: Solution, least_gain: float, exchanging_below: int, work: float
+    ) -> Solution:
+        self.load(best)
+        for _ in self._rounds(work):
+            gain = self.improve(exchanging_below)
             best = self.solution() if gain > 0 else best
             if gain <= least_gain:
                 break
         return best
+
+    def _rounds(self, work: float) -> Iterator[int]:
+        last_step = self.steps + work / self.work_of_a_step
+        return takewhile(
+            lambda done: done < _LEAST_ROUNDS or self.steps < last_step, range(_MOST_ROUNDS)
+        )
+
+    def _put(self, centres: Floats, prices: Floats | float) -> None:
+        self.means[:] = self._earlier[:] = centres
+        self.prices[:], self._pool_price[:] = prices, 0.0
+
+    def _exchange(self) -> None:
+        members = self.labels.argsort(kind="stable")
+        starts = self.labels.searchsorted(np.arange(len(self.means) + 1), sorter=members)
+        state = self.rows, self.labels, self.means, self.sizes, self.prices, members, starts
+        parts = pieces(len(self.rows), WORK_IN_A_CALL / self.work_of_a_step)
+        gain = sum(exchange(*state, self._limits, bounds) for bounds in parts)
+        self.cost = max(self.cost - gain, _ROUNDING * gain)
+        self.steps += len(self.rows)
 
 
 @kernel

@@ -14,9 +14,11 @@ from annealkit.compiling import kernel
 from annealkit.inputs.arrays import Floats, Integers
 from annealkit.random import Stream, uniform
 
-MOMENTUM = 0.8
-TOLERANCE = 1e-4
+# The share of its error that a cluster's split is expected to save. 0.1 and 1 did as well.
 _SPLIT_SHARE = 0.3
+# A new centre lies so far along from the host's mean to a member. In many dimensions, one at the
+# member itself is nearer to no other row. 0.35 and 1 did as well.
+_REACH = 0.5
 
 
 class Relocating:
@@ -24,7 +26,7 @@ class Relocating:
 
     def __init__(self, lloyd: Lloyd, start: Solution) -> None:
         self.lloyd, self.kept, self.best = lloyd, start, start
-        self._steps_taken, self._least_gain = lloyd.steps, TOLERANCE * start.usual_cost()
+        self._steps_taken, self._least_gain = lloyd.steps, start.least_gain()
         lloyd.load(start)
         self._estimate()
 
@@ -46,17 +48,18 @@ class Relocating:
         return int(squares.argsort(kind="stable")[rank])
 
     def relocate(self, victim: int, host: int, stream: Stream) -> float:
-        """Put the victim's centre on a member of the host, drawn by its share of the error."""
+        """Put the victim's centre towards a member of the host, drawn by its share of the error."""
         lloyd = self.lloyd
         members = lloyd.rows[lloyd.labels == host]
         errors = _squares(members, lloyd.means[host]).cumsum()
-        lloyd.means[victim] = members[errors.searchsorted(uniform(stream) * errors[-1])]
+        drawn = members[errors.searchsorted(uniform(stream) * errors[-1])]
+        lloyd.means[victim] = lloyd.means[host] + _REACH * (drawn - lloyd.means[host])
         lloyd.prices[victim] = lloyd.prices[host]
         lloyd.round(momentum=0.0)
         return lloyd.cost
 
     def repair(self, goal: float) -> bool:
-        return self.lloyd.round(MOMENTUM) > self._least_gain
+        return self.lloyd.improve() > self._least_gain
 
     def note_split(self, host: int, gain: float) -> None:
         """The prices say more of a host than one trial does."""
@@ -77,7 +80,7 @@ class Relocating:
 
     def _estimate(self) -> None:
         rents = self.kept.rents()
-        rents -= rents.min()
+        rents -= rents.min()  # only their differences matter, and no promise may be negative
         self._removal_costs: list[float] = (mergers(self.kept)[0] + rents).tolist()
         self._promises: list[float] = (_SPLIT_SHARE * self.kept.errors + rents).tolist()
 
