@@ -26,8 +26,8 @@ readings: .venv/installed ## Judge the claims again under each other reading of 
 	@$(REPLICATE) experiment=all $(if $(filter studies=%,$(ARGS)),,studies=40) \
 		readings=results/readings $(ARGS)
 
-reference: .venv/installed ## Refresh the committed results/reference/
-	@$(BIN)/python -m experiments.reference
+reference: .venv/installed ## Refresh the committed results/reference/, or the folders of it in ARGS
+	@$(BIN)/python -m experiments.reference $(ARGS)
 
 test: .venv/with-test ## Run the tests
 	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal $(ARGS)

@@ -16,6 +16,9 @@ _REFERENCE = _RESULTS / "reference"
 @command_process()
 def main() -> None:
     contents = yaml.safe_load((_REFERENCE / "contents.yaml").read_bytes())
+    if unknown := set(sys.argv[1:]) - set(contents):
+        sys.exit(f"error: there is no part {unknown.pop()} (there are {', '.join(contents)})")
+    contents = {name: contents[name] for name in sys.argv[1:] or contents}
     for entry in contents.values():
         if status := run(entry["command"].split()):
             sys.exit(status)

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from analysis.statistics.contrasts import Estimate
+from analysis.statistics.t_tests import ALPHA
 
-ALPHA = 0.05
 LEAST_DATASETS = 30  # for the t interval to be trusted on skewed measures
 HOLDS, REVERSED, MIXED, NEGLIGIBLE = "holds", "reversed", "mixed", "negligible"
 UNCLEAR, NO_VERDICT = "unclear", "no verdict"
