@@ -125,8 +125,8 @@ def _cluster(
         ),
     ] = None,
     threshold: Annotated[
-        float | None,
-        _within(parameters.NonNegative, "For thresholded.  [default: from the data's groups]"),
+        str | None,
+        Option(metavar="NUMBER|mean", help="For thresholded.  [default: from the data's groups]"),
     ] = None,
     metric: Metric = "euclidean",
     min_size: Annotated[int, _within(parameters.ClusterSize, "The fewest rows in a cluster.")] = 1,

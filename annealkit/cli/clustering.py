@@ -12,6 +12,7 @@ from annealkit.cli.figures import cluster_figure
 from annealkit.cli.job import Column, Job, Scores, say
 from annealkit.cli.options import ClusterOptions
 from annealkit.clustering.criteria.fitting import Clustered, fit_criterion
+from annealkit.clustering.sizes import Sizes
 from annealkit.clustering.square_error import cluster_centres, square_error
 from annealkit.inputs.arrays import Floats, Integers, Texts, some_rows
 from annealkit.inputs.dissimilarities import Matrix
@@ -42,7 +43,7 @@ def cluster_file(options: ClusterOptions, counts: range) -> None:
 
 
 def _cluster(job: Job[ClusterOptions], criterion: BuiltIn, counts: range) -> None:
-    _check(job, criterion, counts[-1])
+    _check(job, criterion, counts)
     several, fits, scores = len(counts) > 1, {}, {}
     widths = _silhouette(job) if several else None
     with job.progress("Clustering") as callback:
@@ -58,6 +59,8 @@ def _cluster(job: Job[ClusterOptions], criterion: BuiltIn, counts: range) -> Non
         job.report(
             scores[k], f"k = {k}: " if found == k else f"k = {k}, of which {found} are used: "
         )
+    if criterion == "thresholded" and not several and scores[shown]["clusters"] == shown > 1:
+        say(f"All {shown} clusters are used, so a greater -k may find more.")
     if several:
         advice = _at_an_end(shown, counts, scores)
         say(f"The figure and the top of summary.json show k = {shown}, by its silhouette.{advice}")
@@ -94,9 +97,7 @@ def _at_an_end(best: int, counts: range, scores: dict[int, Scores]) -> str:
     if best == counts[0] > 2:
         return f" That is the start of the range, so try a smaller k too, as with -k 2..{best}."
     if best == 2:
-        return (
-            " That is the end of what a silhouette can judge: the data may hold no groups at all."
-        )
+        return " That is the end of the range that it can judge, since one cluster has none."
     return ""
 
 
@@ -104,9 +105,9 @@ def _overall(callback: Callback, done: int, fits: int, share: float) -> None:
     callback((done + share) / fits)
 
 
-def _check(job: Job[ClusterOptions], criterion: BuiltIn, most: int) -> None:
-    """Refuse options that do not go together, in the command's own words. `most` is the greatest k."""
-    data, options, metric = job.data, job.options, job.measuring.metric
+def _check(job: Job[ClusterOptions], criterion: BuiltIn, counts: range) -> None:
+    """Refuse options that do not go together, in the command's own words."""
+    data, options, metric, most = job.data, job.options, job.measuring.metric, counts[-1]
     if most > min(len(data.values), MOST_CLUSTERS) and criterion != "thresholded":
         limit = f"{MOST_CLUSTERS:,}" if most > MOST_CLUSTERS else f"the {len(data.values):,} rows"
         raise ValueError(f"-k is {most}, above {limit}")
@@ -119,6 +120,14 @@ def _check(job: Job[ClusterOptions], criterion: BuiltIn, most: int) -> None:
         raise ValueError("--threshold applies only to --criterion thresholded")
     if options.max_size is not None and options.min_size > options.max_size:
         raise ValueError(f"--min-size is {options.min_size}, above --max-size ({options.max_size})")
+    n, free = len(data.values), criterion == "thresholded"
+    possible = Sizes(options.min_size, options.max_size or n, 1).counts(n, n)
+    if possible and (counts[0] < possible[0] or (most > possible[-1] and not free)):
+        impossible = counts[0] if counts[0] < possible[0] else most
+        raise ValueError(
+            f"the size limits cannot be met: {n:,} rows do not divide into {impossible} clusters of "
+            f"such sizes. They allow -k {possible[0]}..{possible[-1]}"
+        )
 
 
 def _fit(job: Job[ClusterOptions], criterion: BuiltIn, k: int, callback: Callback) -> Clustered:

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
@@ -13,8 +14,8 @@ from annealkit.inputs.parameters import (
     Effort,
     FixedSeed,
     Jobs,
-    NonNegative,
     Stress,
+    Threshold,
 )
 from annealkit.inputs.validation import check_parameters
 
@@ -61,6 +62,8 @@ class Options:
             "out": Path(given["out"] or f"{file.stem}_{cls.command}"),
             **{name: _items(given[name]) for name in ("columns", "exclude", "missing")},
         }
+        with suppress(KeyError, TypeError, ValueError):  # any other word is refused below
+            completed["threshold"] = float(given["threshold"])
         order = tuple(name for name in given if name not in ("file", "out"))
         options = cls(**completed, order=order)
         check_parameters(options, cls.__init__, lambda name: f"--{name.replace('_', '-')}")
@@ -86,6 +89,6 @@ class ClusterOptions(Options):
 
     k: str  # as it was typed
     criterion: BuiltIn | None  # None leaves it to the file: see `cluster_file`
-    threshold: NonNegative | None
+    threshold: Threshold | None
     min_size: ClusterSize
     max_size: ClusterSize | None

@@ -11,6 +11,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from annealkit.clustering.criteria.fitting import CriterionLike, fit_criterion
+from annealkit.clustering.criteria.problem import count_objects
 from annealkit.clustering.medoids.fitting import nearest_medoids
 from annealkit.clustering.relocation.nearest import nearest_in_any_unit
 from annealkit.inputs.arrays import Floats, Integers
@@ -155,6 +156,8 @@ class CriterionClustering(ClusterMixin, BaseEstimator):
         if not callable(self.criterion):
             square = self.metric != "precomputed" or np.ndim(X) != 1  # type: ignore[arg-type]
             X = validate_data(self, X, dtype=np.float64, ensure_2d=square)
+            if not square:
+                self.n_features_in_ = count_objects(X, self.metric)
         result = fit_criterion(
             self.criterion,
             X,

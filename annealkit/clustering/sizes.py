@@ -64,7 +64,12 @@ class Sizes(NamedTuple):
             if count >= np.count_nonzero(sizes) and lacking[:count].sum() <= len(free)
         ]
         if not counts or sizes.max() > self.most:
-            raise ValueError("init cannot be completed within the limits on sizes and clusters")
+            cause = (
+                f"too few objects are unlabelled to fill {self.fewest} or more clusters to min_size"
+            )
+            if sizes.max() > self.most:
+                cause = f"{sizes.max()} objects have the label {sizes.argmax()}, above max_size"
+            raise ValueError(f"init cannot be completed within the limits: {cause}")
         # With no least size, clusters close an object at a time, so start with as many as possible.
         count = generator.choice(counts) if self.least > 1 else counts[-1]
         chosen, needed = ranked[:count], lacking[:count]

@@ -90,6 +90,12 @@ def test_default_threshold_finds_the_groups(count):
     assert pdist(points[truth == 0]).mean() < model.threshold_ < 20
 
 
+def test_default_threshold_splits_no_group_under_squared_distances():
+    model = CriterionClustering("thresholded", 9, 0, metric="sqeuclidean")
+    for seed in range(8):
+        assert model.fit(far_groups([40, 25, 9, 5], axes=2, seed=seed)[0]).n_clusters_ == 4
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_two_far_rows_do_not_blur_the_rest(seed):
     points = np.vstack([far_groups([40, 40, 40], 2)[0], [[99_999, 0], [99_998, 5]]])

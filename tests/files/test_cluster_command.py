@@ -99,6 +99,8 @@ def test_distance_matrix_is_clustered_and_its_names_stay_text(annealkit):
         ("-k 151", "above the 150 rows"),
         ("-k 2..4 --columns species", "only 3 distinct points"),
         ("-k 2 --max-size 70", "cannot be met"),
+        ("-k 2..8 --max-size 40", "They allow -k 4..150"),
+        ("-k 2 --criterion thresholded --threshold most", "--threshold"),
         ("-k 3 --min-size 60", "do not divide into 3 clusters"),
         ("-k 4 --max-size 99 --columns species", "only 3 distinct points"),
         ("-k 2 --out iris.csv/x", "iris.csv is a file"),

@@ -52,6 +52,7 @@ class General:
     def by_trials(self) -> Labelled:
         """SINICC serves criteria that have nothing to do with where objects lie, and trials the rest."""
         limits, n = self.limits, len(self.given)
+        limits.completed(self.given, self.k, np.random.default_rng(0))  # or else it is refused
         # So a limit that does not bind changes nothing. A user's criterion may rely on the limits.
         if self.problem.built_in and limits.could_bind(n) and limits.most - limits.least > 1:
             free = replace(

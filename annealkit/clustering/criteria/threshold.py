@@ -14,6 +14,7 @@ from scipy.spatial.distance import squareform
 from annealkit.inputs.arrays import Floats, Integers, some_rows
 
 _MOST_OBJECTS = 2_000  # that are linked, in about a tenth of a second
+_OBJECTS_IN_TRIANGLES, _DETOUR = 50, 1.1  # no length is above the sum of two others
 _MOST_GROUPS = 100
 # On 240 mixtures of 3 to 30 unequal groups, whose centres were at least 3, 4, 6 and 10 radii apart,
 # this ratio of heights gave the true number in 70, 93, 100 and 98%. 1.3 split a group in 5%, and
@@ -33,9 +34,17 @@ def natural_threshold(square: Floats) -> float:
     counts = np.arange(2, min(max(n // 2, 2), _MOST_GROUPS, int(np.count_nonzero(heights)) + 1) + 1)
     above, below = heights[counts - 2], heights[counts - 1]
     widths = _silhouettes(square, merges, counts[-1])
-    clear = np.flatnonzero((above >= _CLEAR_GAP * below) & (below > 0) & (widths > _CLEAR_WIDTH))
+    gap = _CLEAR_GAP**2 if _are_squares(square) else _CLEAR_GAP
+    clear = np.flatnonzero((above >= gap * below) & (below > 0) & (widths > _CLEAR_WIDTH))
     chosen = clear[-1] if len(clear) else widths.argmax()
     return math.sqrt(above[chosen] * below[chosen]) or float(above[chosen]) / 2
+
+
+def _are_squares(square: Floats) -> bool:
+    """Whether they grow as squared distances do, such as 1 − cosine, and so break triangles."""
+    some = some_rows(len(square), _OBJECTS_IN_TRIANGLES)
+    few = square[np.ix_(some, some)]
+    return bool((few[:, None, :] > _DETOUR * (few[:, :, None] + few)).any())
 
 
 def _silhouettes(square: Floats, merges: Floats, most: int) -> Floats:
