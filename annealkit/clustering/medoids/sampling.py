@@ -22,8 +22,10 @@ from annealkit.random import new_stream
 PAIRS = 36_000_000  # of objects and candidates that are held at once: 144 MB for each layout
 # More candidates leave room for fewer objects.
 _CANDIDATES_FOR_EACH_CLUSTER, _FEWEST_CANDIDATES = 12, 600
-# At effort 1. On four sets of 11,000 to 14,000 rows, two rounds cost up to 0.08% more.
+# At effort 1, where a round that gains nothing is the last. On four sets of 11,000 to 14,000 rows,
+# two rounds cost up to 0.08% more.
 _ROUNDS = 3
+_LATER_EFFORT = 0.5  # of the first round's, since the later ones start from a good result
 # Shifting ends with a sweep that gains less than this share, or after so many, to bound its time.
 _LEAST_GAIN, _MOST_SWEEPS = 1e-4, 6
 
@@ -45,9 +47,9 @@ class Sampling:
         m = min(max(_CANDIDATES_FOR_EACH_CLUSTER * k, _FEWEST_CANDIDATES, PAIRS // n), n)
         m = min(m, max(math.isqrt(PAIRS), 2 * k))
         rounds = math.ceil(_ROUNDS * math.sqrt(effort))
-        runners_up = np.empty(0, np.int64)
+        runners_up, fruitless = np.empty(0, np.int64), 0
         for done in range(rounds):
-            if best.cost == 0:
+            if best.cost == 0 or fruitless >= rounds / _ROUNDS:
                 break
             chances = 1 / n + best.first / best.cost  # so that a few far objects are not missed
             candidates = self._candidates(np.append(best.medoids, runners_up), chances, m)
@@ -57,9 +59,13 @@ class Sampling:
             def on_pause(share: float, done: int = done) -> None:
                 report((done + share) / rounds)
 
-            found, run = anneal_medoids(costs, begin, min(effort, effort**0.5), stream, on_pause)
+            its_effort = min(effort, math.sqrt(effort)) * (_LATER_EFFORT if done else 1)
+            found, run = anneal_medoids(costs, begin, its_effort, stream, on_pause)
             del costs
             served, runners_up = self._shifted(candidates[found], m // (3 * k))
+            fruitless = (
+                0 if served.cost < best.cost * (1 - _LEAST_GAIN) or not done else fruitless + 1
+            )
             best = served if served.cost < best.cost else best
         return best.medoids, run
 
