@@ -17,6 +17,9 @@ from annealkit.random import new_stream
 # The budget is that of k-means, but at most so many trials for each cluster, each with the steps of
 # so many rounds. Twice that gave about 0.03% less error, in 1.7 times the time.
 _TRIALS_FOR_EACH_CLUSTER, _ROUNDS_IN_A_TRIAL = 4, 7
+# It grows with the rows above so many, up to this factor. Where groups of unequal sizes must share
+# centres, twice the budget halved the runs that ended 0.1% above k-means-constrained.
+_FEW_ROWS, _MOST_GROWTH = 750, 2
 # Above the greater of these numbers of rows, the trials run on a sample of that size, which grows
 # as the root of the effort.
 _SAMPLE, _SAMPLE_FOR_EACH_CLUSTER = 20_000, 50
@@ -80,6 +83,7 @@ class Search:
             return start, _NO_RUN
         steps = _ROUNDS_IN_A_TRIAL * n
         share = min(_TRIALS_FOR_EACH_CLUSTER * k / usual_trials(k, 1.0), 1)
+        share *= min(max(n / _FEW_ROWS, 1), _MOST_GROWTH)
         affordable = _WORK_OF_TRIALS * self.effort / (steps * lloyd.work_of_a_step)
         budget = Budget(min(share * usual_trials(k, self.effort), affordable), steps, math.inf)
         state, stream = Relocating(lloyd, start), new_stream(self.generator)
