@@ -8,8 +8,10 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from annealkit.clustering.assignment import assign, solving
+from annealkit.clustering.counts import CountSearch
 from annealkit.clustering.limited import search
 from annealkit.clustering.limited.fitting import fit_limited
+from annealkit.clustering.medoids.fitting import fit_medoids
 from annealkit.clustering.relocation.fitting import fit_kmeans
 from annealkit.clustering.sizes import Sizes
 
@@ -183,3 +185,68 @@ def test_progress_rises_to_one():
     fit_limited(far_blobs([100] * 3)[0], 5, Sizes(60, 300, 1), seed=0, callback=shares.append)
     assert shares == sorted(shares)
     assert 0 < shares[len(shares) // 2] < shares[-1] == 1
+
+
+def fitted(criterion, patterns, k, limits, **options):
+    if criterion == "medoids":
+        return fit_medoids(patterns, "euclidean", k, limits, **options)
+    return fit_limited(patterns, k, limits, **options)
+
+
+@pytest.mark.parametrize("criterion", ["square error", "medoids"])
+@pytest.mark.parametrize(
+    ("sizes", "least"), [([25] * 4, 10), ([25, 35, 45, 15], 10), ([5, 7, 8], 2)]
+)
+def test_far_blobs_get_the_clusters_that_they_can_fill_and_no_more(criterion, sizes, least):
+    patterns, truth = far_blobs(sizes, axes=2)
+    n, fillable = len(patterns), sum(size // least for size in sizes)
+    for seed in range(2):
+        fit = fitted(criterion, patterns, n // least, Sizes(least, n, 1), effort=0.3, seed=seed)
+        assert fit.labels.max() + 1 == fillable
+        assert all(len(set(part)) == 1 for part in parts_of(truth, fit.labels))
+
+
+def test_no_other_count_is_tried_where_the_limits_cost_little(monkeypatch):
+    monkeypatch.delattr(CountSearch, "_resized")
+    patterns = np.random.default_rng(0).random((2000, 2))
+    sizes = np.bincount(fit_limited(patterns, 20, Sizes(90, 120, 1), seed=0).labels)
+    assert (len(sizes), sizes.min()) == (20, 90)
+
+
+@pytest.mark.parametrize("criterion", ["square error", "medoids"])
+def test_repeated_rows_under_any_limits_reach_the_optimum(criterion):
+    generator = np.random.default_rng(5)
+    cases = [([0, 0, 1], 3, 1, 1), ([0, 0, 0, 1], 4, 1, 2)]
+    for n in generator.integers(2, 6, 40):
+        least = generator.integers(1, 3)
+        limits = least, generator.integers(least, n + 1)
+        cases.append((generator.integers(3, size=n), generator.integers(1, n + 1), *limits))
+
+    def cost(part):
+        return (
+            cdist(part, part).sum(axis=0).min()
+            if criterion == "medoids"
+            else part.var() * len(part)
+        )
+
+    for values, k, least, most in cases:
+        patterns, limits = np.array(values, float)[:, None], Sizes(least, most, 1)
+        if limits.counts(len(values), k):
+            every = map(np.array, product(*(range(min(i + 1, k)) for i in range(len(values)))))
+            allowed = filter(limits.hold, every)
+            optimum = min(sum(map(cost, parts_of(patterns, labels))) for labels in allowed)
+            fit = fitted(criterion, patterns, k, limits, effort=0.3, seed=0)
+            assert limits.hold(fit.labels)
+            assert sum(map(cost, parts_of(patterns, fit.labels))) == pytest.approx(optimum)
+
+
+def test_a_small_problem_ends_alike_from_every_seed():
+    patterns = np.random.default_rng(2).normal(size=(48, 8))
+    errors = [fit_limited(patterns, 12, Sizes(4, 4, 1), seed=s).square_error for s in range(4)]
+    assert max(errors) < 136.54 * 1.005  # the least that annealing one row at a time has found
+
+
+@pytest.mark.parametrize("criterion", ["square error", "medoids"])
+def test_too_many_clusters_are_refused(criterion):
+    with pytest.raises(ValueError, match="at most 5,000 clusters, not 6,000, since its memory"):
+        fitted(criterion, np.arange(12_000.0)[:, None], 10_000, Sizes(2, 2, 1))

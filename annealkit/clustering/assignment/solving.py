@@ -40,7 +40,7 @@ def assign(costs: Reals, least: int, most: int, prices: Floats | None = None) ->
     n, k = costs.shape
     if not k * least <= n <= k * most:
         raise ValueError(f"{n} objects do not divide into {k} clusters of {least} to {most} each")
-    if not np.isfinite([costs.min(), costs.max()]).all():
+    if not np.isfinite([costs.min(initial=0), costs.max(initial=0)]).all():
         raise ValueError("the costs of an assignment must be finite")
     network = Network.of(n, k, least, most)
     if prices is not None:

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from annealkit.clustering.counts import LASTING_SHARE, check_count
+from annealkit.clustering.limited.move import mergers
 from annealkit.clustering.limited.search import Search
 from annealkit.clustering.relocation.fitting import KMeansPartition, fit_kmeans
 from annealkit.clustering.sizes import Sizes
@@ -32,7 +34,7 @@ def fit_limited(
 
     The labels count from 0 with none unused, and are the best assignment for the centres. Where the
     result of `fit_kmeans` keeps the limits, it is returned. `start` is a labelling within them,
-    and the result costs no more than it.
+    and the result costs no more than it. Under limits, more than 5,000 clusters are refused.
 
     >>> patterns = np.array([[0.0], [1.0], [2.0], [9.0]])
     >>> fit_limited(patterns, 2, Sizes(least=2, most=2, fewest=1), seed=0).square_error
@@ -40,6 +42,8 @@ def fit_limited(
     """
     generator, progress = np.random.default_rng(seed), _Progress(callback)
     counts = limits.counts(len(patterns), k)
+    if limits.could_bind(len(patterns)):
+        check_count(counts[-1], "square error under size limits")
     standardiser = Standardiser.of(patterns)
     rows = standardiser.apply(patterns)
     distinct = len(RowIndex(rows).groups.first)
@@ -48,7 +52,8 @@ def fit_limited(
     def searched(labels: Integers, count: int) -> KMeansPartition:
         """Start from the means of `labels`, and from random rows for the rest of `count`."""
         centres = cluster_centres(rows, labels, labels.max() + 1)
-        found, run = search.run(np.vstack([centres, generator.choice(rows, count - len(centres))]))
+        centres = np.vstack([centres, generator.choice(rows, count - len(centres))])
+        found, run = search.run(centres, counts, _floor(rows, free.labels))
         labels, centres = search.finish(found)
         error = finite(error_of(labels), "square error")
         rescale(run.trace, standardiser.scale * standardiser.scale)
@@ -59,7 +64,7 @@ def fit_limited(
         unit = exact_unit(standardiser.scale)
         return square_error(in_unit(patterns, unit), labels) * unit * unit
 
-    fit = fit_kmeans(
+    fit = free = fit_kmeans(
         patterns,
         min(counts[-1], distinct),
         effort=effort,
@@ -78,8 +83,15 @@ def fit_limited(
     return fit
 
 
+def _floor(rows: Floats, labels: Integers) -> float:
+    """About the least error of fewer clusters than these, which were found without limits."""
+    error, sizes = square_error(rows, labels), np.bincount(labels).astype(np.float64)
+    costs, _ = mergers(cluster_centres(rows, labels, len(sizes)), sizes)
+    return error + LASTING_SHARE * float(costs.min()) if error else 0.0
+
+
 class _Progress:
-    """Reports a share that never falls, although the search may run again with fewer clusters."""
+    """Reports a share that never falls, although the search may run again for another count."""
 
     def __init__(self, callback: Callback | None) -> None:
         self._callback, self._share = callback, 0.0

@@ -8,9 +8,11 @@ import math
 
 import numpy as np
 
+from annealkit.clustering.assignment.solving import WORK_IN_A_CALL
 from annealkit.clustering.limited.lloyd import Lloyd, Solution
 from annealkit.clustering.square_error import squared_distance, transfer_factor
 from annealkit.compiling import kernel
+from annealkit.compiling.threads import pieces
 from annealkit.inputs.arrays import Floats, Integers
 from annealkit.random import Stream, uniform
 
@@ -48,12 +50,9 @@ class Relocating:
         return int(squares.argsort(kind="stable")[rank])
 
     def relocate(self, victim: int, host: int, stream: Stream) -> float:
-        """Put the victim's centre towards a member of the host, drawn by its share of the error."""
+        """Put the victim's centre inside the host."""
         lloyd = self.lloyd
-        members = lloyd.rows[lloyd.labels == host]
-        errors = _squares(members, lloyd.means[host]).cumsum()
-        drawn = members[errors.searchsorted(uniform(stream) * errors[-1])]
-        lloyd.means[victim] = lloyd.means[host] + _REACH * (drawn - lloyd.means[host])
+        lloyd.means[victim] = new_centre(lloyd.rows, self.kept, host, uniform(stream))
         lloyd.prices[victim] = lloyd.prices[host]
         lloyd.round(momentum=0.0)
         return lloyd.cost
@@ -81,7 +80,9 @@ class Relocating:
     def _estimate(self) -> None:
         rents = self.kept.rents()
         rents -= rents.min()  # only their differences matter, and no promise may be negative
-        self._removal_costs: list[float] = (mergers(self.kept)[0] + rents).tolist()
+        self._removal_costs: list[float] = (
+            mergers(self.kept.means, self.kept.sizes)[0] + rents
+        ).tolist()
         self._promises: list[float] = (_SPLIT_SHARE * self.kept.errors + rents).tolist()
 
 
@@ -90,10 +91,42 @@ def _squares(rows: Floats, point: Floats) -> Floats:
     return np.asarray(np.einsum("ij,ij->i", gaps, gaps))
 
 
-def mergers(solution: Solution) -> tuple[Floats, Integers]:
+def new_centre(rows: Floats, solution: Solution, host: int, chance: float) -> Floats:
+    """A point towards the member that `chance`, from 0 to 1, draws by its share of the error."""
+    members, mean = rows[solution.labels == host], solution.means[host]
+    errors = _squares(members, mean).cumsum()
+    return np.asarray(mean + _REACH * (members[errors.searchsorted(chance * errors[-1])] - mean))
+
+
+def closing_costs(rows: Floats, solution: Solution) -> Floats:
+    """What each cluster's members would pay more elsewhere, at the prices there."""
+    elsewhere = np.zeros(len(solution.means))
+    for bounds in pieces(len(rows), WORK_IN_A_CALL / solution.means.size):
+        _add_offers(rows, solution.labels, solution.means, solution.prices, bounds, elsewhere)
+    return elsewhere - solution.errors
+
+
+@kernel
+def _add_offers(
+    rows: Floats,
+    labels: Integers,
+    means: Floats,
+    prices: Floats,
+    bounds: tuple[int, int],
+    sums: Floats,
+) -> None:
+    for i in range(bounds[0], bounds[1]):
+        offer = math.inf
+        for other in range(len(means)):
+            if other != labels[i]:
+                offer = min(offer, squared_distance(rows, i, means, other) + prices[other])
+        sums[labels[i]] += offer
+
+
+def mergers(means: Floats, sizes: Floats) -> tuple[Floats, Integers]:
     """Each cluster's cheapest merger: Ward's cost, and the partner."""
-    costs, partners = np.empty(len(solution.means)), np.zeros(len(solution.means), np.int64)
-    _find_mergers(solution.means, solution.sizes, costs, partners)
+    costs, partners = np.empty(len(means)), np.zeros(len(means), np.int64)
+    _find_mergers(means, sizes, costs, partners)
     return costs, partners
 
 

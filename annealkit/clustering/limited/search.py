@@ -1,12 +1,13 @@
-"""The search under limits: starts, an annealing, fewer clusters where they cost less, a descent."""
+"""The search under limits: starts, an annealing, other numbers of clusters, a descent."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
+from annealkit.clustering.counts import CountSearch, hosts, staying
 from annealkit.clustering.limited.lloyd import Lloyd, Solution
-from annealkit.clustering.limited.move import Relocating, mergers
+from annealkit.clustering.limited.move import Relocating, closing_costs, mergers, new_centre
 from annealkit.clustering.sizes import Sizes
 from annealkit.clustering.trials import Budget, anneal_trials, usual_trials
 from annealkit.core.annealing import TRACE, Annealing
@@ -20,12 +21,14 @@ _TRIALS_FOR_EACH_CLUSTER, _ROUNDS_IN_A_TRIAL = 4, 7
 # It grows with the rows above so many, up to this factor. Where groups of unequal sizes must share
 # centres, twice the budget halved the runs that ended 0.1% above k-means-constrained.
 _FEW_ROWS, _MOST_GROWTH = 750, 2
+# It also grows below so many rows, by this power of their fewness and up to this factor: there a
+# miss costs percents, and a trial little time.
+_SMALL_PROBLEM, _SMALLNESS_POWER, _MOST_FOR_SMALL = 250, 1.5, 10
 # Above the greater of these numbers of rows, the trials run on a sample of that size, which grows
 # as the root of the effort.
 _SAMPLE, _SAMPLE_FOR_EACH_CLUSTER = 20_000, 50
 # These bound the time on large problems, in coordinates read: each took 2 to 3 s on 100,000 × 64.
 _WORK_OF_TRIALS, _WORK_OF_A_DESCENT = 4e10, 3e10
-_PATIENCE = 2  # clusters closed at a loss, before fewer are given up
 _NO_RUN = Annealing(0.0, 0, 0, "converged", np.empty(0, TRACE))
 
 
@@ -40,12 +43,10 @@ class Search:
     report: Callback
     _last_lloyd: Lloyd | None = None
 
-    def run(self, centres: Floats) -> tuple[Solution, Annealing]:
-        """Search with as many clusters as there are `centres`, and then with fewer."""
-        found, run = self._anneal(self._first(centres))
-        while (fewer := self._fewer(found)) is not found:
-            found, run = self._anneal(fewer)
-        return found, run
+    def run(self, centres: Floats, counts: range, floor: float) -> tuple[Solution, Annealing]:
+        """Search with as many clusters as there are `centres`, and then with other `counts`."""
+        steps = self._closed, self._opened, self._anneal
+        return CountSearch(counts, self.limits.least, floor, *steps).run(self._first(centres))
 
     def finish(self, found: Solution) -> tuple[Integers, Floats]:
         """Descend to the end. Return labels, and centres for which they are the best assignment."""
@@ -77,13 +78,15 @@ class Search:
         # Tight limits put centres where rows are many, as a random draw does and k-means does not.
         drawn = self._settled(self.rows[self.generator.choice(n, k, replace=False)])
         start, lloyd = min(start, drawn, key=_cost), self._lloyd(k)
-        mean_error, median_merger = start.cost / k, float(np.sort(mergers(start)[0])[k // 2])
+        mean_error = start.cost / k
+        median_merger = float(np.sort(mergers(start.means, start.sizes)[0])[k // 2])
         unit = min(mean_error, median_merger) or mean_error
         if unit == 0:
             return start, _NO_RUN
         steps = _ROUNDS_IN_A_TRIAL * n
         share = min(_TRIALS_FOR_EACH_CLUSTER * k / usual_trials(k, 1.0), 1)
         share *= min(max(n / _FEW_ROWS, 1), _MOST_GROWTH)
+        share *= min(max(_SMALL_PROBLEM / n, 1) ** _SMALLNESS_POWER, _MOST_FOR_SMALL)
         affordable = _WORK_OF_TRIALS * self.effort / (steps * lloyd.work_of_a_step)
         budget = Budget(min(share * usual_trials(k, self.effort), affordable), steps, math.inf)
         state, stream = Relocating(lloyd, start), new_stream(self.generator)
@@ -91,21 +94,16 @@ class Search:
             run, _ = anneal_trials(state, unit, budget, stream, self.report, plain_python=True)
         return state.best, run
 
-    def _fewer(self, found: Solution) -> Solution:
-        """Close clusters while that pays, twice as many after each gain. Return the best."""
-        fewest = self.limits.counts(len(self.rows), len(found.means)).start
-        best, closing, losses = found, 1, 0
-        # Only a cluster that is held to its least size can be worth closing.
-        while len(found.means) > fewest and found.prices.min() < 0 and losses < _PATIENCE:
-            staying = _staying(found, min(closing, len(found.means) - fewest))
-            fewer = self._settled(found.means[staying], found.prices[staying])
-            if fewer.cost < best.cost - best.least_gain():
-                best, found, closing, losses = fewer, fewer, 2 * closing, 0
-            elif closing > 1:
-                closing = 1
-            else:
-                found, losses = fewer, losses + 1
-        return best
+    def _closed(self, found: Solution, closing: int) -> Solution:
+        _, partners = mergers(found.means, found.sizes)
+        kept = staying(closing_costs(self.rows, found), partners, closing)
+        return self._settled(found.means[kept], found.prices[kept])
+
+    def _opened(self, found: Solution, opening: int) -> Solution:
+        split = hosts(found.sizes, found.errors, self.limits.least, opening)
+        added = [new_centre(self.rows, found, host, self.generator.random()) for host in split]
+        prices = np.append(found.prices, found.prices[split])
+        return self._settled(np.vstack([found.means, *added]), prices)
 
     def _sample(self, k: int) -> "Search":
         """This search, or if its rows are many, one among some of them, with limits in proportion."""
@@ -133,15 +131,3 @@ class Search:
 
 def _cost(solution: Solution) -> float:
     return solution.cost
-
-
-def _staying(solution: Solution, closing: int) -> Integers:
-    """All clusters but up to so many that would be least missed. A closed one's partner stays."""
-    costs, partners = mergers(solution)
-    closed: set[int] = set()
-    needed: set[int] = set()
-    for label in np.argsort(costs + solution.rents()).tolist():
-        if len(closed) < closing and label not in needed and partners[label] not in closed:
-            closed.add(label)
-            needed.add(partners[label])
-    return np.delete(np.arange(len(costs)), list(closed))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from annealkit.clustering.counts import LASTING_SHARE, CountSearch, check_count
 from annealkit.clustering.medoids.centres import medoid_of, members_of
 from annealkit.clustering.medoids.limited import Assigned, Limited, anneal_limited
 from annealkit.clustering.medoids.sampling import PAIRS, Sampling
@@ -21,7 +22,6 @@ from annealkit.inputs.parameters import Callback, Metric
 from annealkit.random import new_stream
 
 _ONLY_STAGE, _ONE_OF_SEVERAL = 0.95, 0.5  # shares of the progress that is still to be reported
-_MOST_MISSES = 2  # numbers of clusters in a row that gain nothing, before fewer are given up
 _DIGITS = 9  # in which two objects' dissimilarities to others must agree, for them to be alike
 _SLACK = 1e-6  # of the greatest dissimilarity: how far below 0 float32 can round one
 _WITNESSES = 64  # objects that help to tell two others apart
@@ -50,23 +50,26 @@ def fit_medoids(
     """Minimise the sum of dissimilarities to the medoids of at most k clusters, within `limits`.
 
     `data` holds rows of features, or a square or condensed matrix if the metric is "precomputed".
-    The result costs no more than `start`, a complete labelling within the limits.
+    The result costs no more than `start`, a complete labelling within the limits. More than 5,000
+    clusters are refused.
 
     >>> found = fit_medoids([[0], [1], [3], [8], [9], [11]], "cityblock", 2, Sizes(1, 6, 1), seed=0)
     >>> found.medoids.tolist(), found.labels.tolist(), round(found.cost, 9)
     ([1, 4], [0, 0, 0, 1, 1, 1], 6.0)
 
-    Resende and Werneck (2007), "A fast swap-based local search procedure for location problems",
-    Annals of Operations Research 150.
+    Resende and Werneck, "A fast swap-based local search procedure for location problems",
+    Annals of Operations Research, doi:10.1007/s10479-006-0154-0.
     """
     features = None
     if metric != "precomputed":
         features = Features.of(checked_patterns(data, least_rows=1), metric)
     source = Stored.of(data) if features is None else Computed(features)
     limits = Sizes.checked(len(source), k, *limits)
+    counts = limits.counts(len(source), k)
+    check_count(counts[-1], "the search for medoids")
     fit = _Fit(source, limits, effort, np.random.default_rng(seed), callback)
     given = None if start is None else _medoids_of(source, start)
-    found, run = fit.search(limits.counts(len(source), k), given)
+    found, run = fit.search(counts, given)
     medoids, labels = found.medoids, found.labels
     cost = finite(found.cost * source.unit, "sum of dissimilarities")
     rescale(run.trace, source.unit)
@@ -131,20 +134,16 @@ class _Fit:
             return fewest, run
 
         state = Limited(self.source, self.limits, self.generator)
-        best, run = anneal_limited(state, free.medoids, self.effort, self._stage())
+
+        def annealed(start: Assigned) -> tuple[Assigned, Annealing]:
+            return anneal_limited(state, start, self.effort, self._stage())
+
+        removal = float(np.bincount(free.labels, free.second - free.first).min())
+        floor = free.cost + LASTING_SHARE * removal
+        search = CountSearch(counts, self.limits.least, floor, state.closed, state.opened, annealed)
+        best, run = search.run(state.settle(free.medoids))
         if given is not None and (from_given := state.settle(given)).cost < best.cost:
-            best, run = anneal_limited(state, from_given.medoids, self.effort, self._stage())
-        # Under a least size, fewer clusters can cost less.
-        misses = 0
-        for count in reversed(counts[:-1] if self.limits.least > 1 else ()):
-            free, _ = self._free(count, None)
-            if free.cost >= best.cost:
-                break
-            found, its_run = anneal_limited(state, free.medoids, self.effort, self._stage())
-            if found.cost < best.cost:
-                best, run, misses = found, its_run, 0
-            elif (misses := misses + 1) == _MOST_MISSES:
-                break
+            return search.run(from_given)
         return best, run
 
     def report(self, done: float) -> None:

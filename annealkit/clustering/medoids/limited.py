@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annealkit.clustering.assignment import assign
+from annealkit.clustering.counts import hosts, staying
 from annealkit.clustering.medoids.centres import Contest, medoid_of, members_of
 from annealkit.clustering.medoids.search import no_run
 from annealkit.clustering.medoids.sources import Source, Stored, all_between
@@ -44,6 +45,20 @@ class Assigned(NamedTuple):
     def cost(self) -> float:
         return float(self.paid.sum())
 
+    @property
+    def sizes(self) -> Integers:
+        return np.bincount(self.labels)
+
+    def totals(self, values: Floats) -> Floats:
+        """Each cluster's sum of its objects' values."""
+        return np.asarray(np.bincount(self.labels, values), np.float64)
+
+    def offers(self) -> Floats:
+        """Each object's cost plus price in each cluster, but infinite in its own."""
+        offers = self.costs + self.prices
+        offers[np.arange(len(offers)), self.labels] = np.inf
+        return offers
+
 
 @dataclass
 class Limited:
@@ -69,6 +84,23 @@ class Limited:
             if not self.repair(np.inf):
                 break
         return self.now
+
+    def closed(self, found: Assigned, closing: int) -> Assigned:
+        """Descend without up to so many of the clusters."""
+        offers = found.offers()
+        costs = found.totals(offers.min(axis=1) - found.paid)
+        partners = offers[found.medoids].argmin(axis=1)
+        return self.settle(found.medoids[staying(costs, partners, closing)])
+
+    def opened(self, found: Assigned, opening: int) -> Assigned:
+        """Descend with a second medoid in up to so many of the clusters."""
+        members = members_of(found.labels, len(found.medoids))
+        costs = found.totals(found.paid)
+        added = [
+            self.generator.choice(members[host][members[host] != found.medoids[host]])
+            for host in hosts(found.sizes, costs, self.limits.least, opening)
+        ]
+        return self.settle(np.append(found.medoids, added))
 
     def anneal(
         self, start: Assigned, trials: float, report: Callback
@@ -139,10 +171,8 @@ class Limited:
     def end_trial(self, keep: np.bool_) -> None:
         self.now = self.kept = self.now if keep else self.kept
         if keep:
-            _, labels, paid, prices, costs = self.now
-            offers = costs + prices
-            offers[np.arange(len(labels)), labels] = np.inf
-            slack = np.maximum(offers.min(axis=1) - paid - prices[labels], 0)
+            _, labels, paid, prices, _ = self.now
+            slack = np.maximum(self.now.offers().min(axis=1) - paid - prices[labels], 0)
             # A high price marks a region that is short of medoids.
             shortage = (prices - prices.min()) * np.bincount(labels)
             self.removal_costs = np.bincount(labels, slack) + shortage
@@ -178,11 +208,11 @@ class Limited:
 
 
 def anneal_limited(
-    state: Limited, medoids: Integers, effort: float, report: Callback
+    state: Limited, start: Assigned, effort: float, report: Callback
 ) -> tuple[Assigned, Annealing]:
-    """Search from these medoids, for as many clusters."""
-    n, k = len(state.source), len(medoids)
-    start, trials = state.settle(medoids), usual_trials(k, effort)
+    """Search from a settled partition, for as many clusters."""
+    n, k, medoids = len(state.source), len(start.medoids), start.medoids
+    trials = usual_trials(k, effort)
     size = max(_SAMPLE, _SAMPLE_FOR_EACH_CLUSTER * k)
     if n > size:
         sample = np.union1d(state.generator.choice(n, size, replace=False), medoids)
