@@ -15,6 +15,7 @@ PARTS = (
     "clustering",
     "clustering_scale",
     "size_limits",
+    "sparse",
     "own_criterion",
     "medoids",
     "reading",

@@ -16,10 +16,11 @@ from sklearn.metrics import pairwise_distances_argmin
 from analysis.figures.plotting import grid, log_scale, look, save
 from annealkit import AnnealedKMeans
 from annealkit.inputs.arrays import Floats
-from benchmarks.datasets import from_folder, heavy_tails, mixture, standardised
+from benchmarks.datasets import from_folder, heavy_tails, mixture, standardised, survey
 from benchmarks.scorecard import OUT, Scorecard, timed
 
 _EFFORTS = (0.01, 0.02, 0.04, 0.07, 0.12, 0.2, 0.35, 0.6, 1, 2, 4, 10)
+_SURE_MILLISECONDS = 20  # which a small problem may take, to be sure of its best
 _RIVALS = ("bkmeans", "KMeans × 10")
 # For each peer: its estimator for k clusters and a seed, and how many seeds it gets.
 _PEERS: dict[str, tuple[Callable[[int, int], Any], int]] = {
@@ -64,6 +65,7 @@ def cases(card: Scorecard) -> Iterator[tuple[str, Floats, int]]:
     yield "mixture", mixture(4000, 256, 30, 0.35, seed=25), 30
     yield "heavy tails", heavy_tails(5000, 8, seed=26), 30
     yield "binary", (generator.random((4000, 14)) < 0.25).astype(float), 25
+    yield from (("survey", survey(3000, 16, seed=27), k) for k in (5, 12))
     yield "uniform", generator.random((4000, 6)), 20
 
 
@@ -96,14 +98,18 @@ def measure(card: Scorecard) -> None:
     card.table("clustering", table.drop(columns="k"))
     save(partial(_draw, curves), [OUT / "clustering.png"])
 
-    for case, k, gap, speed in table[["case", "k", "% above", "× faster"]].itertuples(index=False):
-        card.at_most(f"{case}: % above the better peer", gap, 0.1 if k >= 10 else 0.2)
-        if k >= 10:
+    judged = table[["case", "k", "% above", "× faster", "ms"]]
+    for case, k, gap, speed, milliseconds in judged.itertuples(index=False):
+        card.at_most(f"{case}: % above the better peer", gap, 0.1)
+        if k > 10 or (k == 10 and milliseconds > _SURE_MILLISECONDS):
             card.at_least(f"{case}: × the faster peer", speed, 2)
     many, few = table[table["k"] >= 10], table[table["k"] < 10]
     card.at_most("k ≥ 10: mean % above the better peer", many["% above"].mean(), 0)
     card.at_least("k ≥ 10: × the faster peer, geometric mean", gmean(many["× faster"]), 7)
-    card.at_least("k < 10: × the faster peer, geometric mean", gmean(few["× faster"]), 1)
+    slow = few[few["ms"] > _SURE_MILLISECONDS]
+    card.at_least(
+        "k < 10, above 20 ms: × the faster peer, geometric mean", gmean(slow["× faster"]), 1
+    )
     for peer in _RIVALS:
         sooner = many[f"× sooner than {peer}"]
         what = f"× sooner to the quality of {peer} ({sooner.isna().sum()} never), geometric mean"

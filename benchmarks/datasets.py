@@ -28,6 +28,13 @@ def standardised(patterns: Floats) -> Floats:
     return np.asarray((varying - varying.mean(axis=0)) / varying.std(axis=0))
 
 
+def survey(n: int, questions: int, seed: int) -> Floats:
+    """Standardised answers of yes or no, many of them rare, so that rows repeat."""
+    generator = np.random.default_rng(seed)
+    leanings = generator.normal(size=(n, 3)) @ generator.normal(0, 0.5, (3, questions))
+    return standardised(1.0 * (generator.normal(leanings) > generator.uniform(0, 2.5, questions)))
+
+
 def from_folder(folder: Path | None, name: str) -> Floats | None:
     """Read NAME.csv if the folder has it."""
     if folder is None or not (folder / f"{name}.csv").exists():

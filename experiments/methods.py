@@ -2,8 +2,9 @@
 
 from numpy.typing import ArrayLike
 
+from annealkit.clustering.by_shape import fit_by_shape
 from annealkit.clustering.criteria.fitting import Clustered, fit_criterion
-from annealkit.clustering.relocation.fitting import KMeansPartition, fit_kmeans
+from annealkit.clustering.relocation.fitting import KMeansPartition
 from annealkit.inputs.arrays import checked_patterns
 from annealkit.inputs.dissimilarities import Features
 from annealkit.inputs.parameters import (
@@ -34,7 +35,7 @@ def annealed_kmeans(
     patterns: ArrayLike, *, n_clusters: ClusterCount, effort: Effort = 1.0, seed: Seed = None
 ) -> KMeansPartition:
     """`AnnealedKMeans`."""
-    return fit_kmeans(checked_patterns(patterns, 1), n_clusters, effort=effort, seed=seed)
+    return fit_by_shape(checked_patterns(patterns, 1), n_clusters, effort=effort, seed=seed)
 
 
 @checked

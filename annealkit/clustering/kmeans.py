@@ -4,21 +4,22 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.spatial.distance import cdist
 from sklearn.base import (
     BaseEstimator,
     ClassNamePrefixFeaturesOutMixin,
     ClusterMixin,
     TransformerMixin,
 )
+from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from annealkit.clustering.relocation.fitting import fit_kmeans
-from annealkit.clustering.relocation.nearest import in_one_unit, nearest_in_any_unit
-from annealkit.inputs.arrays import Floats, Integers
-from annealkit.inputs.estimators import RandomState, checked_weights, generator_from
+from annealkit.clustering.by_shape import Rows, distances_by_shape, fit_by_shape, nearest_by_shape
+from annealkit.inputs.arrays import Floats, Integers, Reals
+from annealkit.inputs.estimators import Array, RandomState, checked_weights, generator_from
 from annealkit.inputs.parameters import Callback, ClusterCount, Effort, Positive
 from annealkit.inputs.validation import check_parameters
+
+_TAKEN = {"dtype": [np.float64, np.float32], "order": "C", "accept_sparse": "csr"}
 
 
 class AnnealedKMeans(
@@ -38,7 +39,9 @@ class AnnealedKMeans(
     random_state : int, RandomState, Generator or None, default=None
         A seed gives the same result for any `n_jobs`, unless `time_limit` is reached.
     n_jobs : int or None, default=None
-        Threads for the passes over all rows; −1 is every core. Trials run one after another.
+        Threads; −1 is every core.
+    init : array-like of shape (n_clusters, n_features) or None, default=None
+        Centres to start from. The search is free to move them far.
     time_limit : float or None, default=None
         Seconds after which the search ends with the best partition so far.
     callback : callable or None, default=None
@@ -47,6 +50,7 @@ class AnnealedKMeans(
     Attributes
     ----------
     cluster_centers_ : ndarray of shape (n_clusters, n_features)
+        float32 if the rows are.
     labels_ : ndarray of shape (n_samples,)
         Each row's nearest centre. No cluster is empty.
     inertia_ : float
@@ -80,6 +84,7 @@ class AnnealedKMeans(
         random_state: RandomState = None,
         n_jobs: int | None = None,
         *,
+        init: Array | None = None,
         time_limit: Positive | None = None,
         callback: Callback | None = None,
     ) -> None:
@@ -87,11 +92,12 @@ class AnnealedKMeans(
         self.effort = effort
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.init = init
         self.time_limit = time_limit
         self.callback = callback
 
     def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
-        """Cluster the rows of X, of shape (n_samples, n_features).
+        """Cluster the rows of X, an array or a sparse matrix of shape (n_samples, n_features).
 
         `sample_weight` has the shape (n_samples,). A row of weight 0 is labelled, but moves no centre.
 
@@ -102,20 +108,22 @@ class AnnealedKMeans(
         array([[1.]])
         """
         check_parameters(self, AnnealedKMeans.__init__)
-        rows = validate_data(self, X, dtype=np.float64, order="C")
-        if len(rows) < self.n_clusters:
-            raise ValueError(f"n_samples={len(rows)} should be >= n_clusters={self.n_clusters}.")
-        result = fit_kmeans(
+        rows = validate_data(self, X, **_TAKEN)
+        if (n := rows.shape[0]) < self.n_clusters:
+            raise ValueError(f"n_samples={n} should be >= n_clusters={self.n_clusters}.")
+        result = fit_by_shape(
             rows,
             int(self.n_clusters),
-            checked_weights(sample_weight, len(rows)),
+            checked_weights(sample_weight, n),
+            start=self._start(rows.shape[1]),
             effort=self.effort,
             seed=generator_from(self.random_state),
             n_jobs=self.n_jobs,
             time_limit=self.time_limit,
             callback=self.callback,
         )
-        self.cluster_centers_, self.labels_ = result.centres, result.labels.astype(np.int32)
+        self.cluster_centers_ = result.centres.astype(rows.dtype, copy=False)
+        self.labels_ = result.labels.astype(np.int32)
         self.inertia_ = result.square_error
         self.n_iter_, self.trace_ = result.proposals, result.trace
         self._n_features_out = self.n_clusters
@@ -148,7 +156,7 @@ class AnnealedKMeans(
         weights = checked_weights(sample_weight, len(squares))
         return -float(np.sum(squares if weights is None else squares * weights))
 
-    def transform(self, X: ArrayLike) -> Floats:
+    def transform(self, X: ArrayLike) -> Reals:
         """Return each row's distance to each centre, in the shape (n_rows, n_clusters).
 
         Examples
@@ -157,12 +165,25 @@ class AnnealedKMeans(
         >>> np.sort(model.transform([[4]]))
         array([[3., 7.]])
         """
-        rows, centres, unit = in_one_unit(self._checked(X), self.cluster_centers_)
-        return np.asarray(cdist(rows, centres) * unit)
+        return distances_by_shape(self._checked(X), self.cluster_centers_, self.n_jobs)
 
     def _nearest(self, X: ArrayLike) -> tuple[Integers, Floats]:
-        return nearest_in_any_unit(self._checked(X), self.cluster_centers_, self.n_jobs)
+        return nearest_by_shape(self._checked(X), self.cluster_centers_, self.n_jobs)
 
-    def _checked(self, X: ArrayLike) -> Floats:
+    def _checked(self, X: ArrayLike) -> Rows:
         check_is_fitted(self)
-        return np.asarray(validate_data(self, X, dtype=np.float64, reset=False))
+        return validate_data(self, X, reset=False, **_TAKEN)
+
+    def _start(self, columns: int) -> Floats | None:
+        if self.init is None:
+            return None
+        centres: Floats = check_array(self.init, dtype=np.float64, order="C", input_name="init")
+        if centres.shape != (shape := (self.n_clusters, columns)):
+            raise ValueError(f"init has the shape {centres.shape}, and needs {shape}")
+        return centres
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags

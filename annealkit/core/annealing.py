@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,6 +48,13 @@ class Annealing:
     proposals: int
     stop_reason: str
     trace: Trace  # one record of TRACE for each chain
+
+
+def in_turn(runs: Sequence[Annealing]) -> Annealing:
+    """Runs that followed each other, as one."""
+    chains, proposals = sum(run.chains for run in runs), sum(run.proposals for run in runs)
+    trace = np.concatenate([run.trace for run in runs])
+    return Annealing(runs[-1].cost, chains, proposals, runs[-1].stop_reason, trace)
 
 
 def anneal(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 Floats = NDArray[np.float64]
 Reals = NDArray[np.floating]  # float32 or float64: the precision that a search has chosen
@@ -17,6 +17,7 @@ Element = TypeVar("Element", bound=np.generic)
 
 # Squares of numbers in this range, and sums of them, are far from float64's limits of 1e±308.
 _LEAST_SAFE, _MOST_SAFE = 1e-100, 1e100
+_LEAST_IN_FLOAT32, _MOST_IN_FLOAT32 = 1e-10, 1e15  # and so from float32's, of 1e±38
 _ROWS_FOR_CENTRE = 63  # the centre need only lie among the rows, and so few are quick to sort
 _NOISE = 1e-13  # of a value: what a sum of hundreds of terms, or printing 14 digits, can leave
 _ROUNDING_STEPS = 4  # a margin: each coordinate may be off by this many of float64's steps
@@ -60,7 +61,12 @@ def exact_unit(scale: float) -> float:
     return 1.0 if _LEAST_SAFE < scale < _MOST_SAFE else math.ldexp(1.0, math.frexp(scale)[1] - 1)
 
 
-def in_unit(rows: Floats, unit: float) -> Floats:
+def fits_float32(scale: float) -> bool:
+    """Whether float32 can hold the squares of differences in data of this scale, and their sums."""
+    return _LEAST_IN_FLOAT32 < scale < _MOST_IN_FLOAT32
+
+
+def in_unit(rows: Reals, unit: float) -> Floats:
     return np.ascontiguousarray(rows if unit == 1 else rows / unit)
 
 
@@ -83,7 +89,7 @@ class Standardiser:
     rounding: float  # the distance, after scaling, that the rows' own rounding can cause
 
     @classmethod
-    def of(cls, rows: Floats) -> Self:
+    def of(cls, rows: Reals) -> Self:
         low, high = rows.min(axis=0), rows.max(axis=0)
         # A median of some rows: one far outlier would drag a mean away from all the others.
         some = np.sort(rows[:: math.ceil(len(rows) / _ROWS_FOR_CENTRE)], axis=0)
@@ -95,8 +101,8 @@ class Standardiser:
         steps = np.spacing(np.maximum(high, -low, dtype=np.float64)[high > low]) / scale
         return cls(centre, scale, _ROUNDING_STEPS * math.hypot(*steps))
 
-    def apply(self, rows: Floats) -> Floats:
-        scaled = np.subtract(rows, self.centre, order="C")
+    def apply(self, rows: Reals, dtype: DTypeLike = np.float64) -> Floats:
+        scaled: Floats = np.subtract(rows, self.centre.astype(dtype), order="C")
         scaled /= self.scale
         return scaled
 

@@ -48,7 +48,7 @@ def check_distinct(k: int, distinct: int, which: str = "") -> None:
 
 
 class RowIndex:
-    """The rows of a C-ordered float64 array, ready to be looked up."""
+    """The rows of a C-ordered array of floats, ready to be looked up."""
 
     def __init__(self, rows: Floats) -> None:
         self.rows = rows
@@ -64,7 +64,7 @@ class RowIndex:
         found = np.empty(len(queries), np.int64)
         # A fitted estimator may have been loaded read-only.
         table = self._table if self._table.flags.writeable else self._table.copy()
-        _probe(self.rows, table, queries, queries.view(np.uint64), insert, found)
+        _probe(self.rows, table, queries, queries.view(f"u{queries.itemsize}"), insert, found)
         return found
 
 

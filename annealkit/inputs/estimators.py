@@ -23,6 +23,7 @@ def _array_like(value: object) -> object:
     return value
 
 
+Array = Annotated[ArrayLike, PlainValidator(_array_like)]
 # A label for each object, or None for one that has none yet. The search checks the elements.
 PartialLabels = Annotated[ArrayLike | Sequence[int | None], PlainValidator(_array_like)]
 

@@ -2,11 +2,13 @@ import itertools
 import signal
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 from sklearn.cluster import AgglomerativeClustering, KMeans
 from sklearn.datasets import load_iris, make_blobs
@@ -34,7 +36,8 @@ def assert_consistent(model, data, weights=1.0):
 
 def test_passes_scikit_learns_checks():
     random = "the draws depend on the order of the rows, as in KMeans"
-    expected = {"check_sample_weight_equivalence_on_dense_data": random}
+    kinds = (f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse"))
+    expected = dict.fromkeys(kinds, random)
     check_estimator(AnnealedKMeans(2), expected_failed_checks=expected, on_skip=None)
 
 
@@ -176,3 +179,35 @@ def test_weights_over_many_orders_of_magnitude_do_not_derail_the_search(seed):
     patterns, weights = generator.normal(size=(1000, 3)), np.exp(15 * generator.normal(size=1000))
     peer = KMeans(10, n_init=10, random_state=0).fit(patterns, sample_weight=weights)
     assert fitted(patterns, 10, weights).inertia_ <= 1.001 * peer.inertia_
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_small_problem_with_more_groups_than_clusters_is_no_worse_than_many_starts(seed):
+    generator = np.random.default_rng(seed)
+    points = 3 * generator.normal(size=(6, 50))[np.arange(90) % 6] + generator.normal(size=(90, 50))
+    best = KMeans(3, n_init=30, random_state=0).fit(points).inertia_
+    assert AnnealedKMeans(3, random_state=seed).fit(points).inertia_ <= best * (1 + 1e-9)
+
+
+@pytest.mark.parametrize("convert", [np.asarray, csr_array])
+def test_search_starts_from_the_given_centres(convert):
+    points = np.random.default_rng(0).random((600, 2))
+    good = AnnealedKMeans(40, 10, 0).fit(points)
+    quick = AnnealedKMeans(40, 0.001, 1, init=good.cluster_centers_).fit(convert(points))
+    assert quick.inertia_ <= good.inertia_ * (1 + 1e-9)
+    same = AnnealedKMeans(3, random_state=0, init=np.full((3, 2), 50)).fit(convert(points))
+    assert len(set(same.labels_)) == 3
+    with pytest.raises(ValueError, match=r"init has the shape \(40, 2\), and needs \(3, 2\)"):
+        AnnealedKMeans(3, init=good.cluster_centers_).fit(convert(points))
+
+
+def test_float32_rows_give_float32_centres_and_are_not_copied_to_float64():
+    points = (np.random.default_rng(0).random((200_000, 32)) + 1000).astype(np.float32)
+    model = AnnealedKMeans(3, 0.01, 0).fit(points[:99])
+    tracemalloc.start()
+    model.fit(points)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    squares = cdist(points, model.cluster_centers_, "sqeuclidean").min(axis=1)
+    assert model.inertia_ == pytest.approx(squares.sum(), rel=1e-6)
+    assert (model.cluster_centers_.dtype, peak < 3.2 * points.nbytes) == (np.float32, True)

@@ -21,7 +21,7 @@ from annealkit.clustering.criteria.own import (
 )
 from annealkit.clustering.criteria.threshold import natural_threshold
 from annealkit.clustering.sizes import Sizes
-from annealkit.core.annealing import TRACE, Annealing
+from annealkit.core.annealing import TRACE, Annealing, in_turn
 from annealkit.inputs.arrays import Floats, Integers, Standardiser, checked_patterns, read_only
 from annealkit.inputs.dissimilarities import Features, Matrix, objects_in, pair_at
 from annealkit.inputs.errors import ObjectError
@@ -43,13 +43,7 @@ class Labelled(Annealing):
     def then(self, later: Self) -> Self:
         """Add a run that began here."""
         best = later if later.cost <= self.cost else self
-        return replace(
-            best,
-            chains=self.chains + later.chains,
-            proposals=self.proposals + later.proposals,
-            stop_reason=later.stop_reason,
-            trace=np.concatenate([self.trace, later.trace]),
-        )
+        return replace(best, **vars(replace(in_turn([self, later]), cost=best.cost)))
 
 
 @dataclass(frozen=True)

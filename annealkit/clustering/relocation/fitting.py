@@ -4,9 +4,11 @@ import math
 import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from annealkit.clustering.lloyd import lloyd
 from annealkit.clustering.relocation.nearest import nearest_centres
 from annealkit.clustering.relocation.search import Search, TooFine
 from annealkit.clustering.square_error import Partition, cluster_centres
@@ -19,6 +21,7 @@ from annealkit.inputs.arrays import (
     Standardiser,
     exact_unit,
     finite,
+    fits_float32,
     in_unit,
 )
 from annealkit.inputs.duplicates import RowIndex, check_distinct
@@ -32,7 +35,7 @@ _LEAST_SAMPLE_FOR_EACH_CLUSTER = 10  # with fewer drawn, all rows are searched
 # n × k × d for each. The limits trade time against the last digits of the error.
 _LLOYD_WORK, _LEAST_ITERATIONS, _MOST_ITERATIONS = 3e9, 3, 100
 _SEARCH_SHARE = 0.9  # of the progress that is reported. The rest stands for the finish
-_NO_RUN = Annealing(0.0, 0, 0, "converged", np.empty(0, TRACE))
+NO_RUN = Annealing(0.0, 0, 0, "converged", np.empty(0, TRACE))
 
 
 @dataclass(frozen=True)
@@ -43,17 +46,18 @@ class KMeansPartition(Annealing, Partition):
 
 
 def fit_kmeans(
-    given: Floats,
+    given: Reals,
     k: int,
     weights: Floats | None = None,
     *,
+    start: Reals | None = None,
     effort: float = 1.0,
     seed: int | np.random.Generator | None = None,
     n_jobs: int | None = None,
     time_limit: float | None = None,
     callback: Callback | None = None,
 ) -> KMeansPartition:
-    """Do the work of `AnnealedKMeans.fit`, which documents it, without loading scikit-learn."""
+    """Search among dense rows of a few dozen columns. float32 rows stay float32."""
     deadline = time.monotonic() + (time_limit or math.inf)
     report = callback or (lambda _: None)
     given = np.ascontiguousarray(given)
@@ -63,7 +67,9 @@ def fit_kmeans(
         (given, weights) if all_count else (given[weights > 0], weights[weights > 0])
     )
     standardiser = Standardiser.of(patterns)
-    rows = standardiser.apply(patterns)
+    if not fits_float32(standardiser.scale):
+        given, patterns = (each.astype(np.float64, copy=False) for each in (given, patterns))
+    rows = standardiser.apply(patterns, patterns.dtype)
     equal = RowIndex(rows).groups
     n, heaviest = len(equal.first), counted.max()
     check_distinct(k, n, "" if all_count else " with a positive weight")
@@ -71,7 +77,7 @@ def fit_kmeans(
     rows = rows if equal.trivial else rows[equal.first]
 
     with Threads(n_jobs) as threads:
-        labels, run = np.arange(n) % k, _NO_RUN  # the answer, if k is 1 or n
+        labels, run = np.arange(n) % k, NO_RUN  # the answer, if k is 1 or n
         if 1 < k < n:
             search = Search(
                 k,
@@ -80,6 +86,7 @@ def fit_kmeans(
                 threads,
                 out_of_time=lambda: time.monotonic() > deadline,
                 report=lambda share: report(_SEARCH_SHARE * share),
+                centres=None if start is None else standardiser.apply(start),
             )
             labels, run = _search(search, rows, merged)
         del rows  # to free its memory for the finish
@@ -88,11 +95,14 @@ def fit_kmeans(
         if time.monotonic() > deadline:
             iterations = 1
         unit = exact_unit(standardiser.scale)
-        centres, labels, squares = _lloyd(
-            in_unit(patterns, unit), counted, labels[equal.group], k, iterations, threads
+        exact = in_unit(patterns, unit)
+        centres, labels, squares = lloyd(
+            partial(cluster_centres, exact, n_clusters=k, weights=counted),
+            partial(nearest_centres, exact, threads=threads),
+            exact.__getitem__,
+            labels[equal.group],
+            iterations,
         )
-        if not np.bincount(labels, minlength=k).all():
-            raise ValueError(f"fewer than {k} points differ by more than rounding")
         error = finite(float(np.sum(squares * counted)) * unit * unit, "square error")
         if not all_count:
             labels = nearest_centres(in_unit(given, unit), centres, threads)[0]
@@ -101,12 +111,12 @@ def fit_kmeans(
     return KMeansPartition(labels, error, **vars(replace(run, cost=error)), centres=centres * unit)
 
 
-def _search(search: Search, rows: Floats, weights: Floats) -> tuple[Integers, Annealing]:
+def _search(search: Search, rows: Reals, weights: Floats) -> tuple[Integers, Annealing]:
     """Work in float32, which is twice as fast, unless that blurs the clusters."""
     with suppress(TooFine):
-        return _search_at_precision(search, rows.astype(np.float32), weights)
+        return _search_at_precision(search, rows.astype(np.float32, copy=False), weights)
     try:
-        return _search_at_precision(search, rows, weights)
+        return _search_at_precision(search, rows.astype(np.float64, copy=False), weights)
     except TooFine:
         raise ValueError(f"fewer than {search.k} points differ by more than rounding") from None
 
@@ -136,18 +146,3 @@ def _chances(rows: Reals, weights: Floats, size: float, threads: Threads) -> Flo
     mean = cluster_centres(rows, np.zeros(len(rows), np.int64), 1, weights)
     far = weights * nearest_centres(rows, mean, threads)[1]
     return np.minimum(size / 2 * (weights / weights.sum() + far / (far.sum() or 1)), 1)
-
-
-def _lloyd(
-    patterns: Floats, weights: Floats, labels: Integers, k: int, iterations: int, threads: Threads
-) -> tuple[Floats, Integers, Floats]:
-    """Return centres, each pattern's nearest and its squared distance, with no cluster empty."""
-    for _ in range(iterations):
-        centres = cluster_centres(patterns, labels, k, weights)
-        previous, (labels, squares) = labels, nearest_centres(patterns, centres, threads)
-        while not (sizes := np.bincount(labels, minlength=k)).all() and squares.any():
-            centres[sizes.argmin()] = patterns[squares.argmax()]
-            labels, squares = nearest_centres(patterns, centres, threads)
-        if np.array_equal(previous, labels):
-            break
-    return centres, labels, squares

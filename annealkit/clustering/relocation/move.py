@@ -14,7 +14,7 @@ from annealkit.clustering.trials import log_uniform
 from annealkit.compiling import compiled, piece
 from annealkit.compiling.lanes import LANES
 from annealkit.inputs.arrays import Floats, Integers
-from annealkit.random import Stream, uniform
+from annealkit.random import Stream, below, uniform
 
 # The most members of the host that compete to be the new centre. 4 and 16 did as well.
 _MOST_DRAWS = 8
@@ -51,6 +51,23 @@ def _outlying_member(state: Clusters, label: int, stream: Stream) -> int:
 
 
 @piece
+def _bisect(state: Clusters, host: int, victim: int, seed: int, stream: Stream) -> None:
+    """Give the victim all the host's members that are nearer to `seed` than to another of them.
+
+    In many dimensions, a split from one pattern only ever takes that pattern's own group.
+    """
+    rival = state.clusters[host]["first"]
+    for _ in range(below(stream, state.clusters[host]["size"])):
+        rival = state.members[rival]["next"]
+    i, rows = state.clusters[host]["first"], state.rows
+    while i != NONE:
+        following = state.members[i]["next"]
+        if squared_distance(rows, i, rows, seed) < squared_distance(rows, i, rows, rival):
+            transfer(state, i, victim, forced=True)
+        i = following
+
+
+@piece
 def _dissolve(state: Clusters, victim: int) -> None:
     """Send each member to its best neighbour, or all to one if that costs less.
 
@@ -73,15 +90,18 @@ class Relocating(NamedTuple):
     unit: float  # of cost: about what one relocation can gain or lose
     host_error: Floats  # one number: before this trial's split, or 0 if that tells nothing
     best_labels: Integers
+    bisected_share: float  # of the trials
 
     @classmethod
-    def at(cls, state: Clusters) -> Self:
+    def at(cls, state: Clusters, bisected_share: float = 0.0) -> Self:
         """Start from a settled partition."""
         clusters = state.clusters
         mean_error = state.tally["cost"][0] / len(clusters)
         median_merge_cost = np.sort(clusters["merge_cost"])[len(clusters) // 2]
         labels = state.members["label"].astype(np.int64)
-        return cls(state, float(min(mean_error, median_merge_cost)), np.zeros(1), labels)
+        return cls(
+            state, float(min(mean_error, median_merge_cost)), np.zeros(1), labels, bisected_share
+        )
 
     def label_count(self) -> int:
         return len(self.state.clusters)
@@ -109,7 +129,10 @@ class Relocating(NamedTuple):
         swollen = hosting["touched"] and hosting["error"] >= _MOST_SWELLING * hosting["old_error"]
         self.host_error[0] = 0.0 if swollen else hosting["error"]
 
-        transfer(state, _outlying_member(state, host, stream), victim, forced=True)
+        seed = _outlying_member(state, host, stream)
+        transfer(state, seed, victim, forced=True)
+        if self.bisected_share > 0 and uniform(stream) < self.bisected_share:
+            _bisect(state, host, victim, seed, stream)
         state.tally[0]["newcomer"] = victim
         find_neighbours(state, victim)
         # A split from one pattern is rough. Let it find its direction before it is judged.

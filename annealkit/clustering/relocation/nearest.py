@@ -17,7 +17,15 @@ from annealkit.compiling.lanes import (
     zeros,
 )
 from annealkit.compiling.threads import Threads, pieces
-from annealkit.inputs.arrays import Floats, Integers, Reals, exact_unit, in_unit, read_only
+from annealkit.inputs.arrays import (
+    Floats,
+    Integers,
+    Reals,
+    exact_unit,
+    fits_float32,
+    in_unit,
+    read_only,
+)
 
 # A thread takes about so many coordinates' work at a time. Less shares it more evenly, and costs
 # more calls. Each row also counts for a fixed overhead, so that few centres do not make huge
@@ -82,15 +90,16 @@ def _assign(rows: Reals, blocks: Reals, labels: Integers, squares: Floats) -> No
         labels[i], squares[i] = label, best
 
 
-def in_one_unit(rows: Floats, centres: Floats) -> tuple[Floats, Floats, float]:
+def in_one_unit(rows: Reals, centres: Reals) -> tuple[Floats, Floats, float]:
     """Both in a unit at which no square overflows, and that unit."""
-    unit = exact_unit(float(np.abs(centres).max()) or 1.0)
+    scale = float(np.abs(centres).max()) or 1.0
+    if rows.dtype != centres.dtype or not fits_float32(scale):
+        rows, centres = rows.astype(np.float64, copy=False), centres.astype(np.float64)
+    unit = exact_unit(scale)
     return in_unit(rows, unit), in_unit(centres, unit), unit
 
 
-def nearest_in_any_unit(
-    rows: Floats, centres: Floats, n_jobs: int | None
-) -> tuple[Integers, Floats]:
+def nearest_in_any_unit(rows: Reals, centres: Reals, n_jobs: int | None) -> tuple[Integers, Floats]:
     """As `nearest_centres`, for a user's own numbers."""
     rows, centres, unit = in_one_unit(rows, centres)
     with Threads(n_jobs) as threads:

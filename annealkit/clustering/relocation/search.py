@@ -3,9 +3,11 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
+from annealkit.clustering.lloyd import lloyd
 from annealkit.clustering.relocation.changes import end_changes
 from annealkit.clustering.relocation.clusters import NOW, Clusters, clusters_of
 from annealkit.clustering.relocation.move import Relocating
@@ -14,7 +16,7 @@ from annealkit.clustering.relocation.repair import repair_round, wake_all
 from annealkit.clustering.trials import KEEP, Budget, anneal_trials, usual_trials
 from annealkit.compiling.lanes import LANES
 from annealkit.compiling.threads import Threads
-from annealkit.core.annealing import Annealing
+from annealkit.core.annealing import Annealing, in_turn
 from annealkit.inputs.arrays import Floats, Integers, Reals
 from annealkit.inputs.parameters import Callback
 from annealkit.random import new_stream
@@ -26,6 +28,18 @@ _CLUSTERS_IN_A_TRIAL = 22
 # trial's work is guessed as one cluster's coordinates, but no less than a fiftieth of all, and an
 # overhead.
 _WORK_IN_A_CHAIN, _MOST_PARTS, _TRIAL_OVERHEAD = 3e5, 50, 100
+
+# Few clusters can end far from the best, so where it costs little, a second and hotter run follows,
+# in which some splits bisect their host. On 500 random problems of up to 400 rows, that left none
+# above KMeans with 10 starts, against 17. With a heat of 4 it left one, and with no bisecting two.
+_FURTHER_HEAT, _BISECTED_SHARE = 10, 0.3
+_MOST_FOR_FURTHER = 10  # clusters
+_MOST_FURTHER = 10  # times the usual trials
+# Its work, in patterns scanned times their columns and an overhead: about 8 ms.
+_FURTHER_WORK, _PATTERN_OVERHEAD = 2e7, 20
+# Columns of yes and no make many partitions nearly as good as the best. Where most are such, the
+# second run is at least so many times the first, for up to so many clusters.
+_FURTHER_FOR_YES_OR_NO, _MOST_FOR_YES_OR_NO, _ROWS_GLANCED = 2, 20, 200
 
 # A batch of k-means++ adds this share to the centres, for one pass over the rows. 0.25 and 1 did as
 # well, and 0.25 took 3 to 8% longer.
@@ -71,23 +85,36 @@ class Search:
     threads: Threads = field(default_factory=Threads)
     out_of_time: Callable[[], bool] = lambda: False
     report: Callback = lambda _: None
+    centres: Floats | None = None  # to start from
 
     def anneal(self, rows: Reals, weights: Floats) -> Found:
         """Search in the precision of `rows`, or raise TooFine."""
         state, order = self._sorted(rows, weights, self._start(rows, weights))
         self.settle_roughly(state)
-        cost = float(state.tally["cost"][0])
-        _check_precision(rows, cost / weights.sum())
+        _check_precision(rows, state.tally["cost"][0] / weights.sum())
 
-        relocating, stream = Relocating.at(state), new_stream(self.generator)
-        run, best_cost = anneal_trials(
-            relocating, relocating.unit, self._budget(rows), stream, self.report, self.out_of_time
-        )
-        _check_precision(rows, best_cost / weights.sum())
-        if best_cost < relocating.cost():
-            state = clusters_of(state.rows, weights[order], relocating.best_labels, self.k)
+        usual, stream = self._budget(rows), new_stream(self.generator)
+        further = usual._replace(trials=self._further_trials(rows, usual))
+        stages, runs = [(usual, 1, 0.0)], list[Annealing]()
+        if further.trials >= 1:
+            stages.append((further, _FURTHER_HEAT, _BISECTED_SHARE))
+        for budget, heat, bisected in stages:
+
+            def report(share: float) -> None:
+                self.report((len(runs) + share) / len(stages))
+
+            trials = Relocating.at(state, bisected)
+            run, best_cost = anneal_trials(
+                trials, heat * trials.unit, budget, stream, report, self.out_of_time
+            )
+            runs.append(run)
+            _check_precision(rows, best_cost / weights.sum())
+            if best_cost < trials.cost():
+                state = clusters_of(state.rows, weights[order], trials.best_labels, self.k)
+                if len(runs) < len(stages):
+                    self.settle_roughly(state)
         labels = self._settled_labels(state, order)
-        return Found(state.centres[NOW], labels, run)
+        return Found(state.centres[NOW], labels, in_turn(runs))
 
     def descend(self, rows: Reals, weights: Floats, labels: Integers) -> Integers:
         """Take a labelling to the nearest minimum."""
@@ -103,6 +130,17 @@ class Search:
         trial_work = repair + self.k * rows.shape[1] / LANES + _TRIAL_OVERHEAD
         usual_scan = _CLUSTERS_IN_A_TRIAL * len(rows) / self.k
         return Budget(usual_trials(self.k, self.effort), usual_scan, _WORK_IN_A_CHAIN / trial_work)
+
+    def _further_trials(self, rows: Reals, usual: Budget) -> float:
+        if self.k > _MOST_FOR_YES_OR_NO:
+            return 0.0
+        some = rows[:_ROWS_GLANCED]
+        two_valued = ((some == some.min(axis=0)) | (some == some.max(axis=0))).all(axis=0)
+        least = _FURTHER_FOR_YES_OR_NO * (2 * two_valued.sum() > len(two_valued))
+        work = usual_trials(self.k, 1) * usual.usual_work * (rows.shape[1] + _PATTERN_OVERHEAD)
+        affordable = min(_FURTHER_WORK / work - 1, _MOST_FURTHER) * (self.k <= _MOST_FOR_FURTHER)
+        # Beyond an effort of 1 the first run grows, and this one need not.
+        return float(max(least, affordable) * usual_trials(self.k, min(self.effort, 1)))
 
     def _settle(self, state: Clusters, tolerance: float, passes: int) -> None:
         """Make Hartigan's moves until a pass gains less than the share `tolerance`, or time is up.
@@ -139,6 +177,8 @@ class Search:
 
     def _start(self, rows: Reals, weights: Floats) -> Integers:
         """k-means++, in batches that grow with the number of centres already drawn."""
+        if self.centres is not None:
+            return self._given_start(rows, self.centres)
         labels, squares, count = np.zeros(len(rows), np.int64), np.full(len(rows), _FAR), 0
         while count < self.k:
             cumulative = np.cumsum(weights * squares)
@@ -154,6 +194,16 @@ class Search:
             np.minimum(squares, to_nearest, out=squares)
             count += len(drawn)
         return labels
+
+    def _given_start(self, rows: Reals, centres: Floats) -> Integers:
+        """Label by the nearest. A centre that is no row's moves to the farthest row."""
+        try:
+            nearest = partial(nearest_centres, rows, threads=self.threads)
+            return lloyd(lambda _: centres.copy(), nearest, rows.__getitem__, np.empty(0, int), 1)[
+                1
+            ]
+        except ValueError:
+            raise TooFine from None
 
 
 def _check_precision(rows: Reals, mean_square: float) -> None:

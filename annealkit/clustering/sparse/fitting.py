@@ -1,0 +1,154 @@
+"""A whole fit: merge repeated rows, search in the columns that are used, and finish exactly."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from scipy.sparse import csr_array, sparray, spmatrix
+
+from annealkit.clustering.lloyd import lloyd
+from annealkit.clustering.regrouping.start import seeded_labels
+from annealkit.clustering.relocation.fitting import NO_RUN, KMeansPartition
+from annealkit.clustering.sparse.distances import nearest_centres
+from annealkit.clustering.sparse.search import SparseClusters
+from annealkit.clustering.trials import Budget, anneal_trials, usual_trials
+from annealkit.compiling.threads import Threads
+from annealkit.core.annealing import Annealing, rescale
+from annealkit.inputs.arrays import Floats, Integers, Reals, exact_unit, finite
+from annealkit.inputs.duplicates import RowIndex, check_distinct
+from annealkit.inputs.parameters import Callback
+from annealkit.random import new_stream
+
+_CLUSTERS_IN_A_TRIAL = 8  # whose rows are nominated, on the average
+_PASSES_FOR_TRIALS = 8  # over all rows, at effort 1
+_VALUES_FOR_TRIALS = 3e6  # a small problem can afford more: this many, times its passes
+_ITERATIONS = 2
+_SEARCH_SHARE = 0.9  # of the progress that is reported
+
+
+def as_rows(matrix: sparray | spmatrix) -> csr_array:
+    """A float64 copy, with each value once and none that is 0."""
+    rows = csr_array(matrix, dtype=np.float64, copy=True)
+    rows.sum_duplicates()
+    rows.eliminate_zeros()
+    return rows
+
+
+def fit_sparse(
+    given: sparray | spmatrix,
+    k: int,
+    weights: Floats | None = None,
+    *,
+    start: Reals | None = None,
+    effort: float = 1.0,
+    seed: int | np.random.Generator | None = None,
+    n_jobs: int | None = None,
+    time_limit: float | None = None,
+    callback: Callback | None = None,
+) -> KMeansPartition:
+    """As `fit_kmeans`, for a sparse matrix."""
+    deadline, report = time.monotonic() + (time_limit or math.inf), callback or (lambda _: None)
+    everything, generator = as_rows(given), np.random.default_rng(seed)
+    weights = np.ones(everything.shape[0]) if weights is None else weights
+    unit = exact_unit(float(np.abs(everything.data).max(initial=0)) or 1.0)
+    everything.data /= unit
+    all_count = bool(weights.all())
+    counted = weights[weights > 0] / weights.max()
+    patterns = everything if all_count else everything[weights > 0]
+    rows = _centred(patterns)
+    # Equal rows have equal products with anything, and others hardly do.
+    equal = RowIndex(rows @ np.random.default_rng(0).random((rows.shape[1], 2))).groups
+    n = len(equal.first)
+    check_distinct(k, n, "" if all_count else " with a positive weight")
+
+    precision = given.dtype if given.dtype == np.float32 and unit == 1 else np.float64
+
+    def means_of(labels: Integers) -> Floats:
+        totals = np.maximum(np.bincount(labels, counted, k), np.finfo(float).tiny)
+        shares = csr_array(
+            (counted / totals[labels], (labels, range(len(labels)))), (k, len(labels))
+        )
+        return np.asarray((shares @ patterns).toarray(), precision)
+
+    with Threads(n_jobs) as threads:
+        labels, run = np.arange(n) % k, NO_RUN  # the answer, if k is 1 or n
+        if 1 < k < n:
+            rows, merged = (
+                rows if equal.trivial else rows[equal.first],
+                np.asarray(np.bincount(equal.group, counted), np.float64),
+            )
+            if start is None:
+                labels = _seeded(rows, k, generator)
+            else:
+                labels = nearest_centres(patterns[equal.first], start / unit, threads)[0]
+            labels, run = _search(
+                partial(SparseClusters, rows, merged, k=k, threads=threads),
+                labels,
+                _budget(rows, k, effort),
+                generator,
+                lambda share: report(_SEARCH_SHARE * share),
+                lambda: time.monotonic() > deadline,
+            )
+        centres, labels, squares = lloyd(
+            means_of,
+            partial(nearest_centres, patterns, threads=threads),
+            lambda i: patterns[[i]].toarray()[0],
+            labels[equal.group],
+            _ITERATIONS,
+        )
+        if not all_count:
+            labels = nearest_centres(everything, centres, threads)[0]
+    scale = unit * unit * weights.max()
+    error = finite(float(squares @ counted) * scale, "square error")
+    rescale(run.trace, scale)
+    report(1.0)
+    return KMeansPartition(labels, error, **vars(replace(run, cost=error)), centres=centres * unit)
+
+
+def _centred(patterns: csr_array) -> csr_array:
+    """Keep the columns that are used. One that every row has may hold an offset, and loses it."""
+    counts = np.bincount(patterns.indices, minlength=patterns.shape[1])
+    used, values = counts > 0, patterns.data
+    if (full := counts == patterns.shape[0]).any():
+        values = values - (patterns[[0]].toarray()[0] * full)[patterns.indices]
+    columns = (np.cumsum(used) - 1)[patterns.indices]
+    return csr_array((values, columns, patterns.indptr), (patterns.shape[0], max(used.sum(), 1)))
+
+
+def _seeded(rows: csr_array, k: int, generator: np.random.Generator) -> Integers:
+    lengths, by_column = rows.power(2).sum(axis=1), rows.T.tocsr()
+
+    def distances_from(some: Integers) -> Floats:
+        squares = lengths[some, None] + lengths - 2 * (rows[some] @ by_column).toarray()
+        return np.asarray(np.sqrt(np.maximum(squares, 0)))
+
+    return seeded_labels(distances_from, rows.shape[0], k, generator)
+
+
+def _budget(rows: csr_array, k: int, effort: float) -> Budget:
+    work = min(_CLUSTERS_IN_A_TRIAL / k, 3) * rows.shape[0]
+    passes = max(_PASSES_FOR_TRIALS, _VALUES_FOR_TRIALS / max(rows.nnz, 1))
+    share = min(passes * rows.shape[0] / work / usual_trials(k, 1), 1)
+    return Budget(share * usual_trials(k, effort), work, most_in_a_chain=1)
+
+
+def _search(
+    state_of: Callable[[Integers], SparseClusters],
+    labels: Integers,
+    budget: Budget,
+    generator: np.random.Generator,
+    report: Callback,
+    out_of_time: Callable[[], bool],
+) -> tuple[Integers, Annealing]:
+    state = state_of(labels)
+    state.descend(out_of_time)
+    state.remember()
+    stream = new_stream(generator)
+    run, best = anneal_trials(state, state.unit(), budget, stream, report, out_of_time, True)
+    if best < state.cost():
+        state = state_of(state.best_labels)
+    state.descend(out_of_time)
+    return state.labels, run
