@@ -1,0 +1,1 @@
+"""k-means on rows of many columns: matrix products nominate, and exact distances decide."""

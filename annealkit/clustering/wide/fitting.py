@@ -1,0 +1,116 @@
+"""A whole fit on wide rows, which are neither copied nor converted."""
+
+import math
+import time
+from dataclasses import replace
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from annealkit.clustering.relocation.fitting import KMeansPartition
+from annealkit.clustering.wide.nearest import nearest_in_frame
+from annealkit.clustering.wide.products import Frame, product_threads
+from annealkit.clustering.wide.search import Search
+from annealkit.clustering.wide.transfers import Clusters
+from annealkit.compiling.threads import Threads
+from annealkit.core.annealing import rescale
+from annealkit.inputs.arrays import Floats, Integers, Reals, finite
+from annealkit.inputs.duplicates import RowIndex, check_distinct
+from annealkit.inputs.parameters import Callback
+
+_SEARCH_SHARE = 0.95  # of the progress that is reported. The rest stands for the last assignment
+_LEAST_LOOKED_AT = 64  # rows at a time, in the search for distinct ones
+
+
+def is_wide(n: int, d: int, k: int) -> bool:
+    """Whether `fit_wide` suits n rows of d columns better than `fit_kmeans` does."""
+    return d >= 100 and n >= 5000
+
+
+class _Assigned(NamedTuple):
+    centres: Reals
+    labels: Integers
+    error: float  # in the units of the search
+
+
+def fit_wide(
+    rows: Reals,
+    k: int,
+    weights: Floats | None = None,
+    *,
+    start: Reals | None = None,
+    effort: float = 1.0,
+    seed: int | np.random.Generator | None = None,
+    n_jobs: int | None = None,
+    time_limit: float | None = None,
+    callback: Callback | None = None,
+) -> KMeansPartition:
+    """As `fit_kmeans`, for float32 or float64 rows. The centres have the rows' type.
+
+    `start` holds k centres to begin from, and the result's error is then no higher than theirs.
+    """
+    deadline = time.monotonic() + (time_limit or math.inf)
+    report = callback or (lambda _: None)
+    given = rows = np.ascontiguousarray(rows)
+    weights = np.ones(len(rows)) if weights is None else weights
+    heaviest = float(weights.max())
+    weights = weights / heaviest
+    if not (all_count := bool(weights.all())):
+        rows, weights = rows[weights > 0], weights[weights > 0]
+    distinct = _first_distinct(rows, np.arange(len(rows)), k + 1)
+    check_distinct(k, len(distinct), "" if all_count else " with a positive weight")
+    frame = Frame.of(rows, rows.dtype)
+    state = Clusters.empty(rows, frame.scale, weights, k)
+
+    with product_threads(n_jobs) as threads:
+        if len(distinct) == k:
+            start = rows[distinct]
+        begun = None if start is None else _assigned(state, frame, start, threads)
+        search = Search(
+            state,
+            frame,
+            effort,
+            np.random.default_rng(seed),
+            threads,
+            out_of_time=lambda: time.monotonic() > deadline,
+            report=lambda share: report(_SEARCH_SHARE * share),
+        )
+        run = search.run(begun.labels if begun else None)
+        best = _assigned(state, frame, state.means / frame.scale, threads)
+        if begun and begun.error < best.error:
+            best = begun
+        centres, labels, error = best
+        if not all_count:
+            labels = nearest_in_frame(given, centres, frame, threads)[0]
+    error = finite(error / frame.scale * heaviest / frame.scale, "square error")
+    rescale(run.trace, heaviest / frame.scale / frame.scale)
+    report(1.0)
+    run = replace(run, cost=error)
+    return KMeansPartition(labels, error, **vars(run), centres=cast(Floats, centres))
+
+
+def _assigned(state: Clusters, frame: Frame, centres: Reals, threads: Threads) -> _Assigned:
+    """Give each row to its nearest centre. Centres that get none move to the farthest rows."""
+    rows, k = state.rows, len(centres)
+    centres = centres.astype(rows.dtype)
+    while True:
+        labels, squares = nearest_in_frame(rows, centres, frame, threads)
+        empty = np.flatnonzero(np.bincount(labels, minlength=k) == 0)
+        if not len(empty):
+            return _Assigned(centres, labels, float(np.sum(squares * state.weights)))
+        apart = np.argsort(-squares, kind="stable")[: np.count_nonzero(squares)]
+        if not len(apart):
+            raise ValueError(f"fewer than {k} points differ by more than rounding")
+        farthest = _first_distinct(rows, apart, len(empty))
+        centres[empty[: len(farthest)]] = rows[farthest]
+
+
+def _first_distinct(rows: Reals, among: Integers, enough: int) -> Integers:
+    """The first of `among` that differ from all before them: `enough`, if there are so many."""
+    found, step = among[:0], max(enough, _LEAST_LOOKED_AT)
+    for first in range(0, len(among), step):
+        found = np.concatenate([found, among[first : first + step]])
+        found = found[RowIndex(rows[found].astype(np.float64)).groups.first]
+        if len(found) >= enough:
+            break
+    return found[:enough]

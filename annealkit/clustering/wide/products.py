@@ -1,0 +1,110 @@
+"""Squared distances as ‖x‖² + ‖c‖² − 2 x·c: quick, but with digits lost that callers make good."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import Self, cast
+
+import numpy as np
+from numpy.typing import DTypeLike
+from threadpoolctl import ThreadpoolController
+
+from annealkit.clustering.square_error import Row
+from annealkit.compiling import piece
+from annealkit.compiling.lanes import padded
+from annealkit.compiling.threads import Threads, pieces
+from annealkit.inputs.arrays import Floats, Reals, Standardiser
+
+# Data whose range lies between these powers of two are used as they are, and others are brought to
+# the upper one. Sums of its squares fit in float32, and the most room is left for small ones.
+_LEAST_EXPONENT, _MOST_EXPONENT = -20, 50
+# Rows are centred if the origin is so many times further from them, in squares, than their middle.
+_FAR_ORIGIN = 16
+_ROWS_FOR_SPREAD = 64
+# One product takes so many rows: enough to pay for BLAS's packing of the centres, but within a
+# number of multiplications that lets Ctrl-C through.
+_MOST_ROWS, _MOST_WORK = 512, 2e9
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController()  # kept, since finding them takes milliseconds
+
+
+@contextmanager
+def product_threads(n_jobs: int | None) -> Iterator[Threads]:
+    """Our own threads in place of BLAS's, whose number would change the products' last bits."""
+    with _libraries().limit(limits=1, user_api="blas"), Threads(n_jobs) as threads:
+        yield threads
+
+
+def product_pieces(n: int, centres: Reals) -> list[slice]:
+    """Cut n rows into the pieces that one product takes."""
+    return [slice(*bounds) for bounds in pieces(n, min(_MOST_ROWS, _MOST_WORK / centres.size))]
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The unit and origin in which products lose least. No scaled copy of the data is kept."""
+
+    scale: float  # a power of two, so that multiplying by it is exact
+    origin: Reals | None  # scaled; None where centring would gain little
+
+    @classmethod
+    def of(cls, points: Reals, dtype: DTypeLike) -> Self:
+        """A frame for rows of this type that lie among `points`."""
+        standardiser = Standardiser.of(cast(Floats, points))  # float32 serves as well
+        size = float(np.abs(standardiser.centre).max())
+        exponent, scale = math.frexp(standardiser.scale if len(points) > 1 else size)[1], 1.0
+        if not _LEAST_EXPONENT <= exponent <= _MOST_EXPONENT:
+            # Neither the scale itself nor a large, constant column may overflow.
+            room = np.finfo(np.dtype(dtype).name).maxexp - 2 - max(math.frexp(size)[1], 0)
+            scale = math.ldexp(1.0, min(_MOST_EXPONENT - exponent, room))
+        middle = standardiser.centre * scale
+        some = points[:: math.ceil(len(points) / _ROWS_FOR_SPREAD)].astype(np.float64) * scale
+        with np.errstate(over="ignore"):
+            far = middle @ middle > _FAR_ORIGIN * np.median(np.sum((some - middle) ** 2, axis=1))
+        return cls(scale, middle.astype(dtype) if far else None)
+
+    def centred(self, scaled: Reals, dtype: DTypeLike) -> Reals:
+        if self.origin is None:
+            return scaled.astype(dtype, copy=False)
+        return np.subtract(scaled, self.origin, out=np.empty(scaled.shape, dtype))
+
+
+@dataclass(frozen=True)
+class Products:
+    """Centres, ready to be multiplied by rows. They are padded to whole vectors."""
+
+    frame: Frame
+    doubled: Reals  # (padded k, d): −2c
+    norms: Reals  # (padded k,): ‖c‖², and infinity in the padding
+
+    @classmethod
+    def of(cls, frame: Frame, scaled_centres: Reals, dtype: DTypeLike = np.float32) -> Self:
+        k, axes = scaled_centres.shape
+        doubled, norms = np.zeros((padded(k), axes), dtype), np.full(padded(k), np.inf, dtype)
+        with np.errstate(over="ignore"):
+            centres = frame.centred(scaled_centres, dtype)
+            np.multiply(centres, -2, out=doubled[:k])
+            np.vecdot(centres, centres, out=norms[:k])
+        return cls(frame, doubled, norms)
+
+    def times(self, rows: Reals) -> tuple[Reals, Reals]:
+        """Return −2 x·c for each row and centre, and each row's ‖x‖², which may have overflowed."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            scaled = rows if self.frame.scale == 1 else rows * self.frame.scale
+            centred = self.frame.centred(scaled, self.doubled.dtype)
+            return centred @ self.doubled.T, np.vecdot(centred, centred)
+
+
+@piece
+def exact_square(rows: Reals, i: Row, scale: float, centres: Reals, label: Row) -> float:
+    """‖scale × rows[i] − centres[label]‖², in the precision of `scale` and `centres`."""
+    row, centre, total = rows[i], centres[label], centres.dtype.type(0)
+    for axis in range(len(row)):
+        gap = row[axis] * scale - centre[axis]
+        total += gap * gap
+    return float(total)
