@@ -2,19 +2,38 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial.distance import cdist, pdist, squareform
+from scipy.sparse import csr_array
+from scipy.spatial.distance import squareform
 
 from annealkit.inputs.arrays import Floats, Integers, Standardiser
-from annealkit.inputs.duplicates import RowIndex
+from annealkit.inputs.directions import directions
+from annealkit.inputs.duplicates import Groups, RowIndex
 from annealkit.inputs.errors import ObjectError
-from annealkit.inputs.metrics import fitted_parameters, full_name
+from annealkit.inputs.metrics import (
+    fitted_parameters,
+    full_name,
+    is_scipys,
+    metric_among,
+    metric_between,
+)
 from annealkit.inputs.parameters import Metric
+from annealkit.inputs.products import Vectors, squares_among, squares_between
+from annealkit.inputs.sparse_rows import (
+    Rows,
+    SparseRowIndex,
+    compressed,
+    dense,
+    index_of,
+    standardised,
+    standardiser_of,
+)
+from annealkit.inputs.strips import condensed_from
 
 MOST_OBJECTS = 20_000  # of a matrix of dissimilarities or of weights: 1.6 GB, condensed
 _ROUNDING = 1e-14  # a dissimilarity below this share of the greatest counts as 0
@@ -22,65 +41,120 @@ _SLACK = 1e-6  # asymmetry and negative values allowed for rounding, float32's i
 _LEAST_FROM_A_METRIC = -1e-9  # a metric such as 1 − cosine can round to just below 0
 _ROWS_FOR_SCALE = 4  # the scale need only be of the right order, so a few rows' distances give it
 _STRIP = 256  # rows compared with their columns at a time, to stay in the cache
+_WIDE = 64  # columns, from which matrix products are faster than SciPy's loops
 
 
 @dataclass
 class Features:
-    """Rows under a SciPy metric. Dissimilarities are in units of `scale`, which keeps them near 1."""
+    """Rows under a SciPy metric. Dissimilarities are in units of `scale`, which keeps them near 1.
 
-    rows: Floats
+    Euclidean, cosine and correlation distances of wide or sparse rows come from matrix products.
+    """
+
+    rows: Rows
     metric: Metric
     parameters: dict[str, object]
     standardiser: Standardiser | None  # for Euclidean rows, which it has centred and scaled
     scale: float = 1.0
     zero: float = 0.0  # rows that differ by their own rounding are no farther apart than this
+    sphere: Standardiser | None = None  # likewise for rows that are kept as their `directions`
 
     @cached_property
-    def index(self) -> RowIndex:
-        return RowIndex(self.rows)
+    def index(self) -> RowIndex | SparseRowIndex:
+        return index_of(self.rows)
 
     @classmethod
     def of(
         cls,
-        given: Floats,
+        given: Rows,
         metric: Metric = "euclidean",
         parameters: Mapping[str, object] | None = None,
     ) -> Self:
-        metric = full_name(metric) if isinstance(metric, str) else metric
+        given = given if isinstance(given, np.ndarray) else compressed(given)
+        metric = full_name(metric) if is_scipys(metric) else metric
         parameters = fitted_parameters(given, metric, parameters)
         if metric == "euclidean" and not parameters:
-            fitted = Standardiser.of(given)
-            return cls(fitted.apply(given), metric, {}, fitted, fitted.scale, fitted.rounding)
-        features = cls(np.array(given, order="C"), metric, parameters, None)
-        some = np.arange(0, len(given), math.ceil(len(given) / _ROWS_FOR_SCALE))
-        features.scale = float(features.between(features.rows, some, 0).max()) or 1.0
-        features.zero = _ROUNDING
+            fitted = standardiser_of(given)
+            rows = standardised(given, fitted)
+            return cls(rows, metric, {}, fitted, fitted.scale, fitted.rounding)
+        sphere, rounding = None, 0.0
+        if metric in ("cosine", "correlation") and not parameters and _suits_products(given):
+            given = directions(given, str(metric))
+            sphere = standardiser_of(given)
+            rows, rounding = standardised(given, sphere), (sphere.rounding * sphere.scale) ** 2 / 2
+        else:
+            rows = np.array(given, order="C") if isinstance(given, np.ndarray) else given
+        features = cls(rows, metric, parameters, None, zero=rounding, sphere=sphere)
+        some = np.arange(0, len(features), math.ceil(len(features) / _ROWS_FOR_SCALE))
+        features.scale = float(features.between(rows, some, 0).max()) or 1.0
+        features.zero = max(_ROUNDING, rounding / features.scale)
         return features
 
     def __len__(self) -> int:
-        return len(self.rows)
+        return int(self.rows.shape[0])
 
-    def prepared(self, given: Floats) -> Floats:
-        """Bring new rows to the form of these."""
-        return self.standardiser.apply(given) if self.standardiser else np.array(given, order="C")
+    @property
+    def sparse(self) -> bool:
+        return isinstance(self.rows, csr_array)
+
+    def prepared(self, given: Rows) -> Rows:
+        """Bring new rows to the form of these, which is dense if these are."""
+        given = compressed(given) if self.sparse else dense(given)
+        if self.sphere:
+            return standardised(directions(given, str(self.metric)), self.sphere)
+        if self.standardiser:
+            return standardised(given, self.standardiser)
+        return given if self.sparse else np.array(given, order="C")
 
     def among(self, chosen: Integers) -> Floats:
         """The chosen rows' dissimilarities, condensed."""
-        values = pdist(self.rows[chosen], self.metric, **self.parameters)
+        if self._by_products:
+            values = self._from_squares(squares_among(self._vectors(self.rows[chosen])))
+        else:
+            values = metric_among(self.rows[chosen], self.metric, self.parameters)
         return self._cleaned(values, lambda i: chosen[list(pair_at(i, len(chosen)))].tolist())
 
-    def between(self, rows: Floats, chosen: Integers, first: int) -> Floats:
+    def between(self, rows: Rows, chosen: Integers, first: int) -> Floats:
         """From prepared `rows`, numbered from `first`, to the chosen ones."""
-        values = cdist(rows, self.rows[chosen], self.metric, **self.parameters)
-        if self.standardiser is None:
-            # Bray–Curtis, for one, makes 0/0 of an empty row with itself, which is no pair.
-            own = np.flatnonzero((first <= chosen) & (chosen < first + len(rows)))
-            own = own[np.isnan(values[chosen[own] - first, own])]
-            own = own[(rows[chosen[own] - first] == self.rows[chosen[own]]).all(axis=1)]
-            values[chosen[own] - first, own] = 0
-        return self._cleaned(
-            values, lambda i: [first + i // len(chosen), int(chosen[i % len(chosen)])]
-        )
+        return self.towards(chosen)(rows, first)
+
+    def towards(self, chosen: Integers) -> Callable[[Rows, int], Floats]:
+        """`between`, for many calls with the same chosen rows."""
+        others = self.rows[chosen]
+        vectors = self._vectors(others) if self._by_products else None
+
+        def between(rows: Rows, first: int) -> Floats:
+            if vectors is not None:
+                values = self._from_squares(squares_between(self._vectors(rows), vectors))
+            else:
+                values = metric_between(rows, others, self.metric, self.parameters)
+            if self.standardiser is None:
+                # Bray–Curtis, for one, makes 0/0 of an empty row with itself, which is no pair.
+                own = np.flatnonzero((first <= chosen) & (chosen < first + len(values)))
+                for j in own[np.isnan(values[chosen[own] - first, own])]:
+                    if not (rows[[chosen[j] - first]] != others[[j]]).sum():
+                        values[chosen[j] - first, j] = 0
+            return self._cleaned(
+                values, lambda i: [first + i // len(chosen), int(chosen[i % len(chosen)])]
+            )
+
+        return between
+
+    def matrix(self) -> "Matrix":
+        """All pairs."""
+        return Matrix(self.among(np.arange(len(self))), None, self.scale, self.index.groups)
+
+    @property
+    def _by_products(self) -> bool:
+        return bool(self.standardiser or self.sphere) and _suits_products(self.rows)
+
+    def _vectors(self, rows: Rows) -> Vectors:
+        return Vectors.of(rows, centred=self.sparse and self.metric == "correlation")
+
+    def _from_squares(self, squares: Floats) -> Floats:
+        if self.sphere:
+            return np.multiply(squares, self.sphere.scale**2 / 2, out=squares)
+        return np.sqrt(squares, out=squares)
 
     def _cleaned(self, values: Floats, pair_of: Callable[[int], list[int]]) -> Floats:
         if self.metric == "jensenshannon":
@@ -100,6 +174,10 @@ class Features:
         return values
 
 
+def _suits_products(rows: Rows) -> bool:
+    return isinstance(rows, csr_array) or rows.shape[1] >= _WIDE
+
+
 @dataclass(frozen=True)
 class Matrix:
     """Condensed dissimilarities in units of `scale`, with weights that are 0 for missing pairs."""
@@ -107,6 +185,7 @@ class Matrix:
     values: Floats
     weights: Floats | None
     scale: float
+    equal: Groups | None = None  # the equal rows, if the values were measured from rows
 
     @classmethod
     def of(cls, given: ArrayLike) -> Self:
@@ -130,9 +209,13 @@ class Matrix:
             raise ValueError(
                 "pair_weights holds NaN: give a pair that should not count the weight 0"
             )
-        return Matrix(
-            self.values, weights if self.weights is None else weights * self.weights, self.scale
-        )
+        return replace(self, weights=weights if self.weights is None else weights * self.weights)
+
+    def among(self, chosen: Integers) -> Floats:
+        """The values among objects that are chosen in ascending order."""
+        starts = chosen * (2 * len(self) - chosen - 3) // 2 - 1
+        rows = (self.values[None, start + chosen[i:]] for i, start in enumerate(starts))
+        return condensed_from(rows, len(chosen))
 
     def __len__(self) -> int:
         return objects_in(self.values)

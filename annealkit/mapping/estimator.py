@@ -1,19 +1,22 @@
 """SammonMapping, the scikit-learn estimator."""
 
-from typing import Any, Self
+from collections.abc import Callable
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import issparse
+from scipy.sparse import issparse, sparray, spmatrix
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from annealkit.compiling.threads import Threads
-from annealkit.inputs.arrays import Floats, some_rows
+from annealkit.inputs.arrays import Floats, Integers, some_rows
 from annealkit.inputs.dissimilarities import Features, Matrix, check_objects
+from annealkit.inputs.errors import ObjectError
 from annealkit.inputs.estimators import RandomState, generator_from
 from annealkit.inputs.parameters import Callback, Dimensions, Effort, Metric, Stress
+from annealkit.inputs.sparse_rows import Rows, blocks
 from annealkit.inputs.validation import check_parameters
 from annealkit.mapping.relaxation.anchors import place_all
 from annealkit.mapping.relaxation.fitting import relax_map
@@ -21,6 +24,8 @@ from annealkit.mapping.stress import STRESSES
 
 # A new row is placed against a sample of the fitted ones, so that its time does not grow with them.
 _MOST_ANCHORS = 4_000
+
+Input: TypeAlias = ArrayLike | sparray | spmatrix
 
 
 class SammonMapping(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -104,13 +109,13 @@ class SammonMapping(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
 
     def fit(
         self,
-        X: ArrayLike,
+        X: Input,
         y: object = None,
         *,
         init: ArrayLike | None = None,
         pair_weights: ArrayLike | None = None,
     ) -> Self:
-        """Map the rows of X, or the objects of a precomputed matrix.
+        """Map the rows of X, which may be sparse, or the objects of a precomputed matrix.
 
         `init`, of shape (n_samples, n_components), is a start to refine in place of a wide search.
         `pair_weights`, square or condensed, multiplies each pair's terms; 0 leaves the pair out.
@@ -132,9 +137,8 @@ class SammonMapping(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             _ = features.index  # built now, so that transform changes nothing
         if pair_weights is not None:
             check_objects(len(source))
-            if isinstance(source, Features):
-                source = Matrix(source.among(np.arange(len(source))), None, source.scale)
-            source = source.weighted(pair_weights)
+            matrix = source.matrix() if isinstance(source, Features) else source
+            source = matrix.weighted(pair_weights)
         start = None if init is None else _checked_start(init, (len(source), self.n_components))
 
         result = relax_map(
@@ -155,7 +159,7 @@ class SammonMapping(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
 
     def fit_transform(
         self,
-        X: ArrayLike,
+        X: Input,
         y: object = None,
         *,
         init: ArrayLike | None = None,
@@ -170,7 +174,7 @@ class SammonMapping(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         """
         return self.fit(X, init=init, pair_weights=pair_weights).embedding_.copy()
 
-    def transform(self, X: ArrayLike) -> Floats:
+    def transform(self, X: Input) -> Floats:
         """Place new rows on the fitted map, each independently of the others.
 
         A row equal to a training row gets that row's position. With "precomputed", each row holds
@@ -187,40 +191,72 @@ class SammonMapping(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         array([5., 5., 5., 5.])
         """
         check_is_fitted(self)
-        features, n = self._features, len(self.embedding_)
-        finite = True if features is not None else "allow-nan"
-        given = validate_data(self, X, dtype=np.float64, reset=False, ensure_all_finite=finite)
-        kind, anchors = STRESSES.index(self.stress), self.embedding_ / self._scale
+        features = self._features
+        given = validate_data(
+            self,
+            _plain(X, precomputed=features is None),
+            accept_sparse="csr",
+            dtype=np.float64,
+            reset=False,
+            ensure_all_finite="allow-nan" if features is None else True,
+        )
         with Threads(self.n_jobs) as threads:
             if features is None:
-                _check_new_dissimilarities(given)
-                twins = np.where((given == 0).any(axis=1), (given == 0).argmax(axis=1), -1)
-                new = np.ascontiguousarray(given[twins < 0] / self._scale)
-                placed = place_all(len(new), lambda rows: new[rows], anchors, kind, threads)
-            else:
-                new = features.prepared(given)
-                twins = features.index.find(new)
-                new = new[twins < 0]
-                chosen = some_rows(n, _MOST_ANCHORS)
-                placed = place_all(
-                    len(new),
-                    lambda rows: features.between(new[rows], chosen, rows.start),
-                    anchors[chosen],
-                    kind,
-                    threads,
-                )
-        positions = self.embedding_[twins]
-        positions[twins < 0] = placed * self._scale
+                return self._place_objects(given, threads)
+            return self._place_rows(features, given, threads)
+
+    def _place_objects(self, given: Floats, threads: Threads) -> Floats:
+        _check_new_dissimilarities(given)
+        twins = np.where((given == 0).any(axis=1), (given == 0).argmax(axis=1), -1)
+        new = np.ascontiguousarray(given[twins < 0] / self._scale)
+        return self._positions(twins, lambda rows: new[rows], self.embedding_, threads)
+
+    def _place_rows(self, features: Features, given: Rows, threads: Threads) -> Floats:
+        chosen = some_rows(len(features), _MOST_ANCHORS)
+        to_anchors, anchors = features.towards(chosen), self.embedding_[chosen]
+
+        def place(block: slice) -> Floats:
+            try:
+                new = features.prepared(given[block])
+            except ObjectError as error:
+                raise ObjectError(error.template, block.start + error.objects[0]) from None
+            twins = features.index.find(new)
+            unseen = np.flatnonzero(twins < 0)
+
+            def targets_of(rows: slice) -> Floats:
+                try:  # numbered after the fitted rows, so that none is taken for one of them
+                    return to_anchors(new[unseen[rows]], len(features))
+                except ObjectError as error:
+                    row = block.start + int(unseen[rows][error.objects[0] - len(features)])
+                    template = error.template.replace("rows {0} and", "row {0} and the fitted row")
+                    raise ObjectError(template, row, error.objects[1]) from None
+
+            return self._positions(twins, targets_of, anchors, threads)
+
+        if issparse(given) and not features.sparse:  # `prepared` makes them dense
+            return np.concatenate([place(block) for block in blocks(*given.shape)])
+        return place(slice(0, None))
+
+    def _positions(
+        self,
+        twins: Integers,
+        targets_of: Callable[[slice], Floats],
+        anchors: Floats,
+        threads: Threads,
+    ) -> Floats:
+        """Put each new row on its fitted twin, or where `twins` is −1, place it by its targets."""
+        positions, unseen, kind = self.embedding_[twins], twins < 0, STRESSES.index(self.stress)
+        if count := int(unseen.sum()):
+            placed = place_all(count, targets_of, anchors / self._scale, kind, threads)
+            positions[unseen] = placed * self._scale
         return positions
 
-    def _source(self, X: ArrayLike) -> Features | Matrix:
-        X = np.ma.filled(X.astype(float), np.nan) if isinstance(X, np.ma.MaskedArray) else X
-        if issparse(X) and self.metric == "precomputed":
-            raise TypeError(
-                "a sparse matrix is not taken: give a dense one, with NaN where missing"
-            )
+    def _source(self, X: Input) -> Features | Matrix:
+        X = _plain(X, precomputed=self.metric == "precomputed")
         if self.metric != "precomputed":
-            rows = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
+            rows = validate_data(
+                self, X, accept_sparse="csr", dtype=np.float64, ensure_min_samples=2
+            )
             return Features.of(rows, self.metric, self.metric_params)
         options = {"dtype": "numeric", "ensure_all_finite": "allow-nan"}
         if getattr(X, "ndim", None) == 1 or (isinstance(X, list | tuple) and np.ndim(X[:1]) == 1):
@@ -234,7 +270,17 @@ class SammonMapping(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         tags = super().__sklearn_tags__()
         inputs = tags.input_tags
         inputs.pairwise = inputs.allow_nan = inputs.positive_only = self.metric == "precomputed"
+        inputs.sparse = not inputs.pairwise
         return tags
+
+
+def _plain(X: Input, precomputed: bool) -> Input:
+    """Turn masked values into NaN. What a sparse matrix leaves out could be 0 or missing."""
+    if precomputed and issparse(X):
+        raise TypeError(
+            "a sparse matrix of dissimilarities is not taken: give a dense one, with NaN where missing"
+        )
+    return np.ma.filled(X.astype(float), np.nan) if isinstance(X, np.ma.MaskedArray) else X
 
 
 def _checked_start(init: ArrayLike, shape: tuple[int, int]) -> Floats:

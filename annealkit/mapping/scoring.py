@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import cdist, pdist
 
 from annealkit.compiling import kernel
 from annealkit.compiling.lanes import LANES, filled, if_positive, load, padded, root, total, zeros
@@ -11,7 +11,13 @@ from annealkit.compiling.threads import Threads, pieces
 from annealkit.inputs.arrays import Floats, Integers, Reals, finite
 from annealkit.inputs.dissimilarities import Features, Matrix
 from annealkit.inputs.parameters import Stress
-from annealkit.mapping.relaxation.circulant import around, measure, ring_of, squared_gaps
+from annealkit.mapping.relaxation.circulant import (
+    around,
+    measure,
+    ring_of,
+    squared_gaps,
+    suits_measure,
+)
 from annealkit.mapping.stress import STRESSES, add_pairs, misfit, normaliser, pair_weight, rescaled
 
 EXACT_UP_TO = 10_000  # rows
@@ -71,9 +77,8 @@ def _among(
 ) -> StressSums:
     n = len(chosen)
     pairs = n * (n - 1) // 2
-    if features.standardiser is None:
-        sums = add_pairs(kind, features.among(chosen), pdist(points[chosen]), np.ones(1))
-        return StressSums(*sums, pairs)
+    if features.sparse or not suits_measure(features):
+        return StressSums(*_in_strips(features, points, chosen, kind, threads), pairs)
     feature_ring = ring_of(features.rows[chosen], np.float64)
     map_ring = ring_of(points[chosen], np.float64)
     counted = zeros((padded(n),), np.float64)
@@ -92,6 +97,24 @@ def _among(
     piece = step * _BATCHES_IN_A_PIECE * _FEW_FEATURES // max(len(feature_ring), _FEW_FEATURES)
     misfits, dissimilarities = np.sum(threads.map(add, pieces(n // 2, max(piece, step))), axis=0)
     return StressSums(misfits, dissimilarities, pairs)
+
+
+def _in_strips(
+    features: Features, points: Floats, chosen: Integers, kind: int, threads: Threads
+) -> tuple[float, float]:
+    """Add up the pairs within each strip of rows, and those with the rows before it."""
+
+    def add(part: tuple[int, int]) -> Floats:
+        strip, before, alike = chosen[slice(*part)], chosen[: part[0]], np.ones(1)
+        sums = np.array(add_pairs(kind, features.among(strip), pdist(points[strip]), alike))
+        if len(before):  # only if all rows are chosen, so these are numbered from 0
+            targets = features.between(features.rows[before], strip, 0)
+            distances = cdist(points[before], points[strip])
+            sums += add_pairs(kind, targets.ravel(), distances.ravel(), alike)
+        return sums
+
+    misfits, dissimilarities = np.sum(threads.map(add, pieces(len(chosen), _SAMPLED_GROUP)), axis=0)
+    return misfits, dissimilarities
 
 
 @kernel

@@ -13,11 +13,15 @@ from numpy.typing import DTypeLike
 from annealkit.compiling import kernel, piece
 from annealkit.compiling.lanes import LANES, Vector, filled, load, padded, root, store, zeros
 from annealkit.inputs.arrays import Floats, Integers, Reals
+from annealkit.inputs.dissimilarities import Features
 from annealkit.mapping.stress import unit_weight
 
 _ROWS_SAMPLED = 16  # for the typical dissimilarity, which only sets scales and need not be exact
 _TILE_BYTES = 24_000  # of coordinates: two such tiles fit a nearest cache of 48 KiB
 OFFSETS_AT_ONCE = 4  # `measure` is written out for this many
+# Columns, beyond which matrix products are faster than `measure`. On 1,500 rows the two were level
+# at 128 and at 256, and products took under half the time at 1,024.
+_MEASURED_UP_TO = 128
 
 
 class Circulant(NamedTuple):
@@ -105,6 +109,11 @@ def pairs_of_point(pairs: Circulant, i: int, targets: Reals, factors: Reals) -> 
         targets[later], factors[later] = pairs.targets[row, i], pairs.factors[min(row, last), i]
         targets[earlier] = pairs.targets[row, earlier]
         factors[earlier] = pairs.factors[min(row, last), earlier]
+
+
+def suits_measure(features: Features) -> bool:
+    """Whether `measure` is the way to find all pairs among these rows."""
+    return features.standardiser is not None and features.rows.shape[1] <= _MEASURED_UP_TO
 
 
 @kernel

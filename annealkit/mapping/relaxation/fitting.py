@@ -9,9 +9,11 @@ from scipy.linalg import orthogonal_procrustes
 from annealkit.compiling.threads import Threads
 from annealkit.inputs.arrays import Floats, Records
 from annealkit.inputs.dissimilarities import Features, Matrix
-from annealkit.inputs.duplicates import Groups, RowIndex
+from annealkit.inputs.duplicates import Groups
 from annealkit.inputs.parameters import Callback, Stress
+from annealkit.inputs.sparse_rows import dense, index_of, on_grid
 from annealkit.mapping.relaxation.anchors import place_all
+from annealkit.mapping.relaxation.circulant import suits_measure
 from annealkit.mapping.relaxation.groups import relax_groups, sweeps_for
 from annealkit.mapping.relaxation.layout import Layout, lay_out_features, lay_out_matrix
 from annealkit.mapping.relaxation.monitor import Monitor
@@ -60,6 +62,8 @@ def relax_map(
     [3.0, 4.0, 5.0]
     """
     kind = STRESSES.index(stress)
+    if isinstance(source, Features) and _measured_once(source, axes):
+        source = source.matrix()
     with Threads(n_jobs) as threads, Monitor(callback) as monitor:
         fit = _Fit(int(axes), kind, float(effort), np.random.default_rng(seed), threads, monitor)
         points = fit.map(source, None if start is None else start / source.scale)
@@ -67,6 +71,17 @@ def relax_map(
         final = stress_from(sums, kind, source.scale)
         _, _, pair_count = sums
         return RelaxedMap(points * source.scale, final, int(pair_count), monitor.finish(final))
+
+
+def _measured_once(features: Features, axes: int) -> bool:
+    """Whether to keep all pairs in float64, which spares measuring them again for the stress."""
+    slow = not suits_measure(features) and not _is_own_map(features, axes)
+    return slow and len(features) <= STORED_UP_TO
+
+
+def _is_own_map(features: Features, axes: int) -> bool:
+    """Euclidean rows with no more columns than the map are their own exact map."""
+    return features.standardiser is not None and features.rows.shape[1] <= axes
 
 
 @dataclass(frozen=True)
@@ -84,9 +99,8 @@ class _Fit:
         if isinstance(source, Matrix):
             layout = lay_out_matrix(source, self.kind, self.generator, self.threads)
             points = self._search(layout, start)
-        elif source.standardiser and source.rows.shape[1] <= self.axes:
-            # Euclidean rows with no more columns than the map are their own exact map.
-            points = np.pad(source.rows, ((0, 0), (0, self.axes - source.rows.shape[1])))
+        elif _is_own_map(source, self.axes):
+            points = np.pad(dense(source.rows), ((0, 0), (0, self.axes - source.rows.shape[1])))
         elif len(source.index.groups.first) <= STORED_UP_TO:
             points = self._search(self._lay_out(source, source.index.groups), start)
         else:
@@ -121,9 +135,10 @@ class _Fit:
         mapped = self._search(layout, None if start is None else start[sample])
         if layout.pairs is None:
             return np.zeros((n, self.axes))
+        to_anchors = features.towards(sample[:_ANCHORS])
         points = place_all(
             n,
-            lambda rows: features.between(features.rows[rows], sample[:_ANCHORS], rows.start),
+            lambda rows: to_anchors(features.rows[rows], rows.start),
             mapped[:_ANCHORS],
             self.kind,
             self.threads,
@@ -134,7 +149,7 @@ class _Fit:
         if features.standardiser:
             # Twins seldom meet in a group, and would cost much apart. A fine grid finds them.
             cell = _TWINS_WITHIN * float(np.median(layout.pairs.targets[0, : layout.pairs.n]))
-            equal = RowIndex(np.round(features.rows / cell)).groups if cell else equal
+            equal = index_of(on_grid(features.rows, cell)).groups if cell else equal
         return points[equal.first[equal.group]]
 
 

@@ -52,23 +52,27 @@ def relax_groups(
 ) -> None:
     """Anneal `points` in place. `like` holds a sample's pairs, and gives the scale and precision."""
     n, dtype = len(points), like.targets.dtype
-    rows = features.rows.astype(dtype, copy=False)
     groups = np.array(pieces(n, _GROUP))
-    # The kernel measures Euclidean groups itself. Others come from SciPy, one at a time.
-    measured = rows.shape[1] if features.standardiser else 0
-    size = _groups_in_a_batch(len(groups), measured) if measured else 1
+    # The kernel measures dense Euclidean groups itself: at this size it beats matrix products.
+    # It is given others one at a time.
+    measured = features.rows.shape[1] if features.standardiser and not features.sparse else 0
+    rows = features.rows.astype(dtype, copy=False) if measured else np.empty((0, 0), dtype)
+    # Not by who measures, so that sparse rows draw the random numbers that dense ones do.
+    size = _groups_in_a_batch(len(groups), features.rows.shape[1]) if features.standardiser else 1
     batches = [(groups[slice(*part)], new_stream(generator)) for part in pieces(len(groups), size)]
 
     def relax_batch(order: Integers, cooling: Cooling, bounds: Integers, stream: Stream) -> None:
         monitor.pause()
         targets, factors = (zeros((count, padded(_GROUP)), dtype) for count in (_ROUNDS, 1))
-        if not measured:
-            chosen = order[slice(*bounds[0])]
-            gather(features.among(chosen), np.arange(len(chosen)), 1.0, targets, 1)
         pairs = like._replace(targets=targets, factors=factors)
         ring = empty_ring(cooling.kept, _GROUP, dtype)
         rings = empty_ring(measured, _GROUP, dtype), ring, spare_for(ring)
-        _relax_each(pairs, cooling, rows, points, order, bounds, rings, np.arange(_ROUNDS), stream)
+        shuffled = np.arange(_ROUNDS)
+        for part in [bounds] if measured else bounds[:, None]:
+            if not measured:
+                chosen = order[slice(*part[0])]
+                gather(features.among(chosen), np.arange(len(chosen)), 1.0, targets, 1)
+            _relax_each(pairs, cooling, rows, points, order, part, rings, shuffled, stream)
 
     order = generator.permutation(n)
 

@@ -9,6 +9,7 @@ from annealkit.inputs.arrays import Floats, Integers, Reals
 from annealkit.inputs.dissimilarities import Features, Matrix
 from annealkit.inputs.duplicates import Groups
 from annealkit.inputs.errors import ObjectError
+from annealkit.inputs.sparse_rows import dense
 from annealkit.mapping.relaxation.circulant import (
     OFFSETS_AT_ONCE,
     Circulant,
@@ -18,6 +19,7 @@ from annealkit.mapping.relaxation.circulant import (
     gather,
     measure,
     ring_of,
+    suits_measure,
 )
 from annealkit.mapping.relaxation.gradient import PAIRS_IN_A_PIECE
 from annealkit.mapping.relaxation.twins import connected, find_twins, merge_twins
@@ -42,9 +44,10 @@ def lay_out_features(
     """Store the pairs among `groups` of equal rows."""
     n = len(groups.first)
     counts = None if groups.trivial else np.bincount(groups.group).astype(float)
-    if features.standardiser and n > 1:
+    if suits_measure(features) and n > 1:
         order = generator.permutation(n)
-        ring = ring_of(features.rows[groups.first[order]], np.float32)
+        # Sparse rows too, in at most 4 MB, since other rounding would lead to another map.
+        ring = ring_of(dense(features.rows[groups.first[order]].astype(np.float32)), np.float32)
         targets = empty_rows(n, np.float32)
 
         def fill(rows: tuple[int, int]) -> float:
@@ -80,6 +83,12 @@ def lay_out_matrix(
                 "such as those of objects {0} and {1}. Map each group by itself",
                 *islands.first[:2].tolist(),
             )
+    if (equal := matrix.equal) is not None and not equal.trivial:
+        if weights is None:
+            values, counts = matrix.among(equal.first), np.bincount(equal.group).astype(float)
+        else:
+            values, weights = merge_twins(values, weights, equal, None)
+        point, n = equal.group, len(equal.first)
     # A stress that divides by d* leaves out a pair at 0, so nothing else would hold it together.
     # The raw stress fits such a pair like any other, unless all pairs are at 0.
     merge_zeros = kind != RAW or not values.any()
@@ -87,7 +96,7 @@ def lay_out_matrix(
         values, twins = find_twins(matrix, _FLOAT32_RESOLVES * values.max())
         if not twins.trivial:
             values, weights = merge_twins(values, weights, twins, counts)
-            point, n, counts = twins.group, len(twins.first), None
+            point, n, counts = twins.group[point], len(twins.first), None
     if n == 1:
         return Layout(None, point)
 
