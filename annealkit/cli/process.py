@@ -1,6 +1,7 @@
 """Setting up a process that is one of the commands. Importing the library changes none of this."""
 
 import gc
+import logging
 import os
 import sys
 from collections.abc import Iterator
@@ -21,6 +22,8 @@ def command_process() -> Iterator[None]:
     # The libraries' many objects live to the end, so the collector's passes over them, on import
     # and at exit, would only add a second or two.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    # A command gives the notice of compiling itself, and its workers must not repeat it.
+    logging.getLogger("annealkit").setLevel(logging.ERROR)
     try:
         yield
     finally:

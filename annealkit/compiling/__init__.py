@@ -1,9 +1,9 @@
 """Plain Python functions in, cached machine code out; with vectors and threads for it to use."""
 
+from annealkit.compiling.announcing import announce_compiling
 from annealkit.compiling.decorators import compiled, kernel, piece, routine, specialised
 from annealkit.compiling.internals import (
     CompilingError,
-    announce_compiling,
     compile_afresh,
     compiling_seconds,
 )

@@ -6,31 +6,29 @@ reference counting, which would otherwise cost more than a move on a small probl
 
 import inspect
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import cache, wraps
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
-from numba.extending import register_jitable
 
+from annealkit.compiling.building import Body
+from annealkit.compiling.cache import Cache
 from annealkit.compiling.instructions import FAST_MATH
 from annealkit.compiling.internals import (
     BARE,
-    CHECKING_BOUNDS,
     INTERPRETING,
     compiler_lock,
+    declare_function,
     declare_method,
 )
-from annealkit.compiling.sources import source_digest
+from annealkit.compiling.kernels import Kernel
 
 Function = Callable[..., object]
 F = TypeVar("F", bound=Function)
 T = TypeVar("T", bound=type)
 
 _OPTIONS: dict[str, Any] = {"fastmath": set(FAST_MATH), "error_model": "numpy", **BARE}
-_INLINED = _OPTIONS | {"forceinline": True}
 
 
 def piece(function: F) -> F:
@@ -45,12 +43,14 @@ def piece(function: F) -> F:
     >>> square(3), hypotenuse(3.0, 4.0)
     (9, 5.0)
     """
-    return cast(F, register_jitable(**_INLINED)(function))
+    declare_function(function, Body.of(function, _OPTIONS, inlined=True))
+    return function
 
 
 def routine(function: F) -> F:
     """As `piece`, for a long function with several callers: it is compiled once, and not inlined."""
-    return cast(F, register_jitable(**_OPTIONS)(function))
+    declare_function(function, Body.of(function, _OPTIONS))
+    return function
 
 
 def kernel(function: F) -> F:
@@ -117,18 +117,13 @@ def _specialised(function: Function, classes: tuple[type, ...]) -> Function:
 def _dispatcher(function: Function, variant: str, modules: tuple[str, ...]) -> Function:
     if INTERPRETING:
         return _interpreted(function)
-    # numba watches only the file that holds a function, and ignores NUMBA_BOUNDSCHECK. It names its
-    # cache after the function, so the name carries a digest of all inlined code, and the mode.
-    ours = all(module.startswith(("annealkit.", "builtins")) for module in modules)
-    digest = source_digest(*modules) if ours else ""
-    mode = "_checked" if CHECKING_BOUNDS else ""
     copy = FunctionType(function.__code__, function.__globals__, None, function.__defaults__)
     copy.__doc__ = function.__doc__
-    copy.__qualname__ = f"{function.__name__}_{variant}_{digest}{mode}"
-    if ours:
-        with suppress(RuntimeError):  # no writable folder: compile in every process
-            return numba.njit(nogil=True, cache=True, **_OPTIONS)(copy)
-    return numba.njit(nogil=True, **_OPTIONS)(copy)
+    copy.__qualname__ = f"{function.__name__}_{variant}"
+    entry = Kernel(copy, targetoptions=_OPTIONS)
+    if all(module.startswith(("annealkit.", "builtins")) for module in modules):
+        entry.cache = Cache(copy, modules)
+    return entry
 
 
 def _interpreted(function: Function) -> Function:

@@ -1,24 +1,51 @@
 """All that annealkit needs of numba beyond its public interface. Check this file on an upgrade."""
 
 import os
+import pickle
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils, config, event
+from numba.core import cgutils, config, event, serialize
 from numba.core.base import BaseContext as Context
+from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.core.compiler import CompileResult as _CompileResult
 from numba.core.compiler_lock import global_compiler_lock as compiler_lock
 from numba.core.dispatcher import Dispatcher
 from numba.core.errors import NumbaError as CompilingError
+from numba.core.errors import TypingError
+from numba.core.registry import CPUDispatcher, cpu_target
+from numba.core.runtime import rtsys
 from numba.core.typing import Signature
-from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr
+from numba.core.typing.templates import (
+    AbstractTemplate,
+    AttributeTemplate,
+    infer_getattr,
+    infer_global,
+)
 from numba.extending import intrinsic, lower_builtin
 
-__all__ = ["CompilingError", "Context", "Signature", "compiler_lock"]
+__all__ = [
+    "CPUDispatcher",
+    "CompileResult",
+    "Compiler",
+    "CompilingError",
+    "Context",
+    "JITCodeLibrary",
+    "Signature",
+    "TypingError",
+    "compiler_lock",
+]
+
+CompileResult: TypeAlias = (
+    Any  # numba's record of one compilation, whose fields it does not declare
+)
 
 # No reference counting, and so no allocation; and no wrapper for callers in C.
 BARE = {"_nrt": False, "no_cfunc_wrapper": True}
@@ -26,6 +53,23 @@ BARE = {"_nrt": False, "no_cfunc_wrapper": True}
 INTERPRETING = bool(vars(config)["DISABLE_JIT"])
 CHECKING_BOUNDS = bool(vars(config)["BOUNDSCHECK"])
 _methods: dict[tuple[type, str], Callable[..., object]] = {}
+
+
+def declare_function(function: Callable[..., object], body: Dispatcher) -> None:
+    """Let compiled code call `body` where it names `function`."""
+
+    class Call(AbstractTemplate):
+        key = function
+
+        def generic(
+            self, given: tuple[types.Type, ...], named: dict[str, types.Type]
+        ) -> Signature | None:
+            return types.Dispatcher(body).get_call_type(self.context, given, named)
+
+        def get_impl_key(self, signature: Signature) -> object:
+            return body.get_overload(signature.args)
+
+    infer_global(function, types.Function(Call))
 
 
 def declare_method(cls: type, name: str, method: Callable[..., object]) -> None:
@@ -150,23 +194,30 @@ def compiling_seconds() -> float:
     return _clock.seconds
 
 
-@contextmanager
-def announce_compiling(say: Callable[[str], object]) -> Iterator[None]:
-    """Call `say` once if anything is compiled, since the wait would otherwise look like a hang."""
-    lines = [
-        "Compiling the inner loops. This takes some seconds, once: the result is kept on disk."
-    ]
+def cache_folder(function: Callable[..., object]) -> Path | None:
+    """Where numba would keep this function's code, or None if no such folder can be written."""
+    try:
+        return Path(FunctionCache(function).cache_path)
+    except (RuntimeError, OSError):
+        return None
 
-    class Announcer(event.Listener):
-        def on_start(self, _: event.Event) -> None:
-            if lines:
-                say(lines.pop())
 
-        def on_end(self, _: event.Event) -> None:
-            pass
+def processor() -> tuple[object, ...]:
+    """All that decides which instructions numba chooses."""
+    options = [vars(config)[name] for name in ("OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE")]
+    return (*cpu_target.target_context.codegen().magic_tuple(), *map(int, options))
 
-    with event.install_listener("numba:compile", Announcer()):
-        yield
+
+def to_bytes(result: CompileResult) -> bytes:
+    """Pickle machine code, without the listing of its types, which is slow to write."""
+    return serialize.dumps(result._replace(type_annotation="")._reduce())
+
+
+def from_bytes(code: bytes) -> CompileResult:
+    """Undo `to_bytes`. This needs none of the compiler's tables, which are slow to load."""
+    context = cpu_target.target_context
+    rtsys.initialize(context)
+    return _CompileResult._rebuild(context, *pickle.loads(code))
 
 
 def compile_afresh(applies_to: Callable[[str], bool]) -> None:

@@ -54,10 +54,10 @@ def test_checked_and_unchecked_code_are_cached_apart(tmp_path):
         command = [sys.executable, "-c", script]
         return subprocess.run(command, env=os.environ | modes, capture_output=True).stderr
 
-    assert errors("0") == b""
+    assert b"Error" not in errors("0")
     assert b"IndexError" in errors("1")
     assert errors("0") == b""
-    assert len(list(tmp_path.rglob("*fill_weights*.nbi"))) == 2
+    assert len(list(tmp_path.rglob("*fill_weights*.nbc"))) == 2
 
 
 @kernel
@@ -146,7 +146,7 @@ def kernels_with_lanes_all_run():
         for name, module in list(sys.modules.items())
         if name.startswith("annealkit.") and {"load", "store"} & set(vars(module))
         for attribute, value in vars(module).items()
-        if is_jitted(value) and value.__module__ == name and not value.signatures
+        if is_jitted(value) and value.__module__ == name and not value.body.signatures
     ]
     assert not never_run, never_run
 
