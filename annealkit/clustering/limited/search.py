@@ -21,6 +21,9 @@ _TRIALS_FOR_EACH_CLUSTER, _ROUNDS_IN_A_TRIAL = 4, 7
 # It grows with the rows above so many, up to this factor. Where groups of unequal sizes must share
 # centres, twice the budget halved the runs that ended 0.1% above k-means-constrained.
 _FEW_ROWS, _MOST_GROWTH = 750, 2
+# Where the limits multiply the error by more than this, which groups share a centre is a puzzle that
+# only more trials solved. On six mixtures this growth left 2 runs of 60 over 0.3% high, not 8.
+_STRAIN, _MOST_GROWTH_IF_STRAINED = 1.1, 4
 # It also grows below so many rows, by this power of their fewness and up to this factor: there a
 # miss costs percents, and a trial little time.
 _SMALL_PROBLEM, _SMALLNESS_POWER, _MOST_FOR_SMALL = 250, 1.5, 10
@@ -42,11 +45,15 @@ class Search:
     generator: np.random.Generator
     report: Callback
     _last_lloyd: Lloyd | None = None
+    _most_growth: float = _MOST_GROWTH
 
     def run(self, centres: Floats, counts: range, floor: float) -> tuple[Solution, Annealing]:
         """Search with as many clusters as there are `centres`, and then with other `counts`."""
+        first = self._first(centres)
+        if first.cost > _STRAIN * floor:
+            self._most_growth = _MOST_GROWTH_IF_STRAINED
         steps = self._closed, self._opened, self._anneal
-        return CountSearch(counts, self.limits.least, floor, *steps).run(self._first(centres))
+        return CountSearch(counts, self.limits.least, floor, *steps).run(first)
 
     def finish(self, found: Solution) -> tuple[Integers, Floats]:
         """Descend to the end. Return labels, and centres for which they are the best assignment."""
@@ -85,7 +92,7 @@ class Search:
             return start, _NO_RUN
         steps = _ROUNDS_IN_A_TRIAL * n
         share = min(_TRIALS_FOR_EACH_CLUSTER * k / usual_trials(k, 1.0), 1)
-        share *= min(max(n / _FEW_ROWS, 1), _MOST_GROWTH)
+        share *= min(max(n / _FEW_ROWS, 1), self._most_growth)
         share *= min(max(_SMALL_PROBLEM / n, 1) ** _SMALLNESS_POWER, _MOST_FOR_SMALL)
         affordable = _WORK_OF_TRIALS * self.effort / (steps * lloyd.work_of_a_step)
         budget = Budget(min(share * usual_trials(k, self.effort), affordable), steps, math.inf)
