@@ -32,7 +32,9 @@ def survey(n: int, questions: int, seed: int) -> Floats:
     """Standardised answers of yes or no, many of them rare, so that rows repeat."""
     generator = np.random.default_rng(seed)
     leanings = generator.normal(size=(n, 3)) @ generator.normal(0, 0.5, (3, questions))
-    return standardised(1.0 * (generator.normal(leanings) > generator.uniform(0, 2.5, questions)))
+    return standardised(
+        (generator.normal(leanings) > generator.uniform(0, 2.5, questions)).astype(float)
+    )
 
 
 def from_folder(folder: Path | None, name: str) -> Floats | None:

@@ -1,14 +1,16 @@
 """AnnealedKMeans on TF-IDF, beside KMeans with 10 starts. The texts are libraries' docstrings."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from statistics import fmean
 from types import ModuleType
+from typing import Any
 
 import matplotlib
-import numpy as np
 import pandas as pd
 import sklearn
+from scipy.sparse import spmatrix
 from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import pairwise_distances_argmin_min
@@ -30,36 +32,29 @@ def _texts(library: ModuleType) -> Iterator[str]:
                 yield documented
 
 
+def _point(models: Iterable[Any], matrix: spmatrix) -> tuple[float, float]:
+    """The mean square error, recomputed, and the mean seconds."""
+    fits = [timed(model.fit, matrix) for model in models]
+    gaps = [pairwise_distances_argmin_min(matrix, fit.cluster_centers_)[1] for fit, _ in fits]
+    return fmean(each @ each for each in gaps), fmean(seconds for _, seconds in fits)
+
+
 def measure(card: Scorecard) -> None:
-    rows = []
-    for library, pairs, counts in (
+    rows, seeds = [], range(_SEEDS)
+    for library, longest, counts in (
         (sklearn, 1, (8, 30)),
         (pd, 2, (20, 100)),
-        (matplotlib, 1, (50,)),
+        (matplotlib, 1, [50]),
     ):
-        words = TfidfVectorizer(stop_words="english", ngram_range=(1, pairs))
+        words = TfidfVectorizer(stop_words="english", ngram_range=(1, longest))
         matrix = words.fit_transform(list(_texts(library)))
         AnnealedKMeans(3).fit(matrix[:50])
         for k in counts:
-            found = {}
-            for name, models in {
-                "ours": (AnnealedKMeans(k, random_state=seed) for seed in range(_SEEDS)),
-                "peer": (KMeans(k, n_init=10, random_state=seed) for seed in range(_SEEDS)),
-            }.items():
-                fits = [timed(model.fit, matrix) for model in models]
-                gaps = (
-                    pairwise_distances_argmin_min(matrix, fit.cluster_centers_)[1]
-                    for fit, _ in fits
-                )
-                found[name] = np.mean([each @ each for each in gaps]), np.mean([t for _, t in fits])
-            gap, speed = (
-                100 * (found["ours"][0] / found["peer"][0] - 1),
-                found["peer"][1] / found["ours"][1],
-            )
+            ours = _point((AnnealedKMeans(k, random_state=seed) for seed in seeds), matrix)
+            peer = _point((KMeans(k, n_init=10, random_state=seed) for seed in seeds), matrix)
+            gap, speed = 100 * (ours[0] / peer[0] - 1), peer[1] / ours[1]
             case = f"{library.__name__}, {matrix.shape[0]:,} × {matrix.shape[1]:,}, k = {k}"
-            rows.append(
-                {"case": case, "ms": 1000 * found["ours"][1], "% above": gap, "× faster": speed}
-            )
+            rows.append({"case": case, "ms": 1000 * ours[1], "% above": gap, "× faster": speed})
             card.at_most(f"TF-IDF of {case}: % above KMeans × 10", gap, 0)
             card.at_least(f"TF-IDF of {case}: × its speed", speed, 5)
     card.table("sparse", rows)
