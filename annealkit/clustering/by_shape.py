@@ -4,17 +4,21 @@ from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse import issparse, sparray, spmatrix
-from scipy.spatial.distance import cdist
 
 from annealkit.clustering.relocation.fitting import KMeansPartition, fit_kmeans
-from annealkit.clustering.relocation.nearest import in_one_unit, nearest_in_any_unit
+from annealkit.clustering.relocation.nearest import nearest_in_any_unit
 from annealkit.clustering.sparse.distances import nearest_centres, squared_distances
 from annealkit.clustering.sparse.fitting import as_rows, fit_sparse
+from annealkit.clustering.wide.fitting import fit_wide, is_wide
+from annealkit.clustering.wide.nearest import distances_wide, nearest_wide
 from annealkit.compiling.threads import Threads
 from annealkit.inputs.arrays import Floats, Integers, Reals
 from annealkit.inputs.parameters import Callback
 
 Rows: TypeAlias = Reals | sparray | spmatrix
+
+# Matrix products find the nearest centre sooner from so many columns, or from fewer with many centres.
+_WIDE, _NEARLY_WIDE, _MANY_CENTRES = 100, 32, 100
 
 
 def fit_by_shape(
@@ -30,7 +34,8 @@ def fit_by_shape(
     callback: Callback | None = None,
 ) -> KMeansPartition:
     """Do the work of `AnnealedKMeans.fit`, which documents it, without loading scikit-learn."""
-    fit = fit_sparse if issparse(rows) else fit_kmeans
+    n, columns = rows.shape
+    fit = fit_sparse if issparse(rows) else fit_wide if is_wide(n, columns, k) else fit_kmeans
     return fit(
         rows,
         k,
@@ -47,7 +52,8 @@ def fit_by_shape(
 def nearest_by_shape(rows: Rows, centres: Reals, n_jobs: int | None) -> tuple[Integers, Floats]:
     """Return each row's nearest centre, and its squared distance."""
     if not issparse(rows):
-        return nearest_in_any_unit(rows, centres, n_jobs)
+        by_products = rows.shape[1] >= (_NEARLY_WIDE if len(centres) >= _MANY_CENTRES else _WIDE)
+        return (nearest_wide if by_products else nearest_in_any_unit)(rows, centres, n_jobs)
     with Threads(n_jobs) as threads:
         return nearest_centres(as_rows(rows), centres, threads)
 
@@ -55,8 +61,7 @@ def nearest_by_shape(rows: Rows, centres: Reals, n_jobs: int | None) -> tuple[In
 def distances_by_shape(rows: Rows, centres: Reals, n_jobs: int | None) -> Reals:
     """Return each row's distance to each centre, at the rows' precision."""
     if not issparse(rows):
-        scaled, centres, unit = in_one_unit(rows, centres)
-        return (cdist(scaled, centres) * unit).astype(rows.dtype, copy=False)
+        return distances_wide(rows, centres, n_jobs)
     with Threads(n_jobs) as threads:
         squares = squared_distances(as_rows(rows), centres, threads)
     return np.sqrt(squares, out=squares).astype(rows.dtype, copy=False)

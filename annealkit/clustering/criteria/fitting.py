@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from annealkit.clustering.by_shape import fit_by_shape
 from annealkit.clustering.criteria.general import General
 from annealkit.clustering.criteria.own import Incremental, Total
 from annealkit.clustering.criteria.problem import Problem, count_objects
@@ -75,7 +76,12 @@ def fit_criterion(
         patterns = checked_patterns(data, 1)
         if init is None and min_clusters > 1:
             check_distinct(min_clusters, count_distinct(patterns, min_clusters))
-        divided = best_run(fit_limited, patterns, n_jobs=n_jobs)
+        if min_clusters == k and not limits.could_bind(n) and init is None and n_init is None:
+            divided = fit_by_shape(  # which spares a copy of the rows
+                patterns, k, effort=effort, seed=generator, n_jobs=n_jobs, callback=callback
+            )
+        else:
+            divided = best_run(fit_limited, patterns, n_jobs=n_jobs)
         return Clustered(*_run_of(divided), divided.labels, divided.centres)
 
     problem = Problem.of(criterion, data, metric, threshold, limits)

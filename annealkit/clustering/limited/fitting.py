@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from annealkit.clustering.by_shape import fit_by_shape
 from annealkit.clustering.counts import LASTING_SHARE, check_count
 from annealkit.clustering.limited.move import mergers
 from annealkit.clustering.limited.search import Search
-from annealkit.clustering.relocation.fitting import KMeansPartition, fit_kmeans
+from annealkit.clustering.relocation.fitting import KMeansPartition
 from annealkit.clustering.sizes import Sizes
 from annealkit.clustering.square_error import cluster_centres, square_error
 from annealkit.core.annealing import rescale
@@ -33,7 +34,7 @@ def fit_limited(
     """Divide the patterns into at most k clusters within `limits`, at a low square error.
 
     The labels count from 0 with none unused, and are the best assignment for the centres. Where the
-    result of `fit_kmeans` keeps the limits, it is returned. `start` is a labelling within them,
+    result of `fit_by_shape` keeps the limits, it is returned. `start` is a labelling within them,
     and the result costs no more than it. Under limits, more than 5,000 clusters are refused.
 
     >>> patterns = np.array([[0.0], [1.0], [2.0], [9.0]])
@@ -64,7 +65,7 @@ def fit_limited(
         unit = exact_unit(standardiser.scale)
         return square_error(in_unit(patterns, unit), labels) * unit * unit
 
-    fit = free = fit_kmeans(
+    fit = free = fit_by_shape(
         patterns,
         min(counts[-1], distinct),
         effort=effort,

@@ -90,7 +90,7 @@ def _assign(rows: Reals, blocks: Reals, labels: Integers, squares: Floats) -> No
         labels[i], squares[i] = label, best
 
 
-def in_one_unit(rows: Reals, centres: Reals) -> tuple[Floats, Floats, float]:
+def _in_one_unit(rows: Reals, centres: Reals) -> tuple[Floats, Floats, float]:
     """Both in a unit at which no square overflows, and that unit."""
     scale = float(np.abs(centres).max()) or 1.0
     if rows.dtype != centres.dtype or not fits_float32(scale):
@@ -101,7 +101,7 @@ def in_one_unit(rows: Reals, centres: Reals) -> tuple[Floats, Floats, float]:
 
 def nearest_in_any_unit(rows: Reals, centres: Reals, n_jobs: int | None) -> tuple[Integers, Floats]:
     """As `nearest_centres`, for a user's own numbers."""
-    rows, centres, unit = in_one_unit(rows, centres)
+    rows, centres, unit = _in_one_unit(rows, centres)
     with Threads(n_jobs) as threads:
         labels, squares = nearest_centres(rows, centres, threads)
     return labels, squares * unit * unit
