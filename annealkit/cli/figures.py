@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 
 import numpy as np
 from matplotlib import rcParams
@@ -31,10 +32,29 @@ def map_figure(
     shepard: tuple[Floats, Floats],
     title: str,
 ) -> Figure:
-    """The map, beside a Shepard diagram of some pairs' dissimilarities and map distances."""
-    figure, (left, right) = grid([_PANEL], 2, width=9, top=0.4, bottom=0.5 + legend_height(labels))
-    draw_points(left, embedding, labels, names, ("map coordinate 1", "map coordinate 2"))
-    left.set_title(shorten(title, _MAP_TITLE), pad=_CLEAR_OF_EXPONENT)
+    """The map, beside a Shepard diagram of some pairs' dissimilarities and map distances.
+
+    A map of more than two axes is seen along each of its first three.
+    """
+    dimensions = embedding.shape[1]
+    views = list(combinations(range(3), 2)) if dimensions > 2 else [(0, 1)]
+    heights = [_PANEL] * (2 if dimensions > 2 else 1)
+    figure, (*panels, right) = grid(
+        heights, 2, width=9, top=0.4, bottom=0.5 + legend_height(labels)
+    )
+    for axes, (across, up) in zip(panels, views, strict=True):
+        points = embedding[:, [across, up]] if dimensions > 1 else embedding
+        of_all = f" of {dimensions}" if dimensions > 3 else ""
+        axis_labels = [f"map coordinate {axis + 1}{of_all}" for axis in (across, up)]
+        draw_points(axes, points, labels, names, axis_labels, legend=axes is panels[0])
+    if dimensions > 2:  # one scale for all views, so that a thin axis looks thin
+        low, high = embedding[:, :3].min(axis=0), embedding[:, :3].max(axis=0)
+        halves = high / 2 - low / 2
+        most = np.array([halves[:2].max(), halves[1:].max()])
+        for axes, view in zip(panels, views, strict=True):
+            middle = (low / 2 + high / 2)[list(view)]
+            axes.update_datalim([middle - most, middle + most])
+    panels[0].set_title(shorten(title, _MAP_TITLE), pad=_CLEAR_OF_EXPONENT)
     targets, distances = shepard
     many = len(targets) > MANY_POINTS
     right.plot(
@@ -98,6 +118,7 @@ def draw_points(
     labels: Labels | None,
     names: Sequence[str] | None,
     axis_labels: Sequence[str],
+    legend: bool = True,
 ) -> None:
     """Scatter the first two coordinates, styled by label. The commonest labels get a legend."""
     drawn = np.random.default_rng(0).permutation(len(points))[:_MOST_DRAWN]
@@ -126,12 +147,14 @@ def draw_points(
     }
     groups = np.array([codes[label] for label in labels[drawn].tolist()])
     handles = scatter_groups(axes, flat[drawn], groups, size=5)[: len(listed)]
+    if not legend:
+        return
     # The leading space keeps a label that starts with an underscore, which would be dropped.
     texts = [
         f" {shorten(str(label), _LEGEND_ENTRY) or '(blank)'}" for label in listed[: len(handles)]
     ]
     more = len(counts) - len(listed)
-    legend = axes.figure.legend(
+    key = axes.figure.legend(
         handles,
         texts,
         loc="lower center",
@@ -140,7 +163,7 @@ def draw_points(
         title=f"The commonest of {len(counts):,}; marks repeat among the rest" if more else None,
         title_fontsize=8,
     )
-    for handle in legend.legend_handles:
+    for handle in key.legend_handles:
         handle.set_markersize(5)  # type: ignore[union-attr]
 
 

@@ -8,6 +8,7 @@ from sklearn.datasets import load_iris
 
 from analysis import adist
 from annealkit import SammonMapping
+from annealkit.cli.figures import map_figure
 
 
 def test_command_writes_the_estimators_map(annealkit):
@@ -81,3 +82,12 @@ def test_experiment_takes_a_file_by_a_relative_path(annealkit, replicate, runs_o
     means = runs.groupby("objective")[["stress", "sammon_stress"]].mean()
     assert list(means.idxmin()) == ["absolute", "sammon"]
     assert runs["dataset"].nunique() == 2
+
+
+def test_figure_of_three_dimensions_shows_each_pair_of_axes():
+    points = np.random.default_rng(0).random((9, 3))
+    figure = map_figure(points, np.arange(9) % 2, None, (np.ones(3), np.ones(3)), "")
+    shown = [axes.get_xlabel()[-1] + axes.get_ylabel()[-1] for axes in figure.axes[:3]]
+    assert (shown, len(figure.legends)) == (["12", "13", "23"], 1)
+    drawn = np.vstack([line.get_xydata() for line in figure.axes[2].lines])
+    assert set(map(tuple, drawn)) == set(map(tuple, points[:, 1:]))
