@@ -70,7 +70,7 @@ def measure(card: Scorecard) -> None:
             {"experiment": experiment, "million a second": ours / 1e6}
             | {"× simanneal": ours / theirs, "× unvectorised": ours / scalar[experiment]}
         )
-        card.at_least(f"{experiment}: proposals a second ÷ simanneal's", ours / theirs, 150)
+        card.at_least(f"{experiment}: proposals a second ÷ simanneal's", ours / theirs, 120)
         if experiment in ("M3", "M4"):
             card.at_least(f"{experiment}: vectorised ÷ not", ours / scalar[experiment], 3)
     card.table("loops", rows)

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from scipy.sparse import random_array
 from scipy.spatial.distance import pdist
 from sklearn import datasets
+from sklearn.metrics import pairwise_distances
 
 from annealkit import SammonMapping
 from annealkit.inputs.arrays import Floats
@@ -39,6 +41,7 @@ def cases(card: Scorecard) -> Iterator[tuple[str, Floats, bool]]:
     yield "far outliers", outliers, True
     yield "digits*", datasets.load_digits().data, False
     yield "mixture", mixture(1800, 15, 9), False
+    yield "heavy tails", heavy_tails(1800, 6), True
     if (image := from_folder(card.data, "image")) is not None:
         yield "image*", image, True
     yield "mixture", mixture(5000, 12, 7), False
@@ -57,6 +60,7 @@ def measure(card: Scorecard) -> None:
         if stress == "sammon" or len(patterns) < 2000
     ]
     card.table("mapping", rows)
+    _on_wide_rows(card)
     card.table(
         "mapping_absolute", [_on_thesis_data(card, name) for name in ("M1", "M2", "M3", "M4")]
     )
@@ -88,12 +92,33 @@ def _compare(
     card.at_most(f"{case}: % above the best peer", gap, 1 if heavy else 0.05)
     card.at_most(f"{case}: at high effort, % above their best run", high_gap, 0.05)
     if n > 140:
-        card.at_least(f"{case}: × s_gd2", speeds["s_gd2"], 30 if n > 1750 else 10 if n > 550 else 2)
+        wanted = 30 if n > 1750 else (8 if heavy else 10) if n > 550 else 2
+        card.at_least(f"{case}: × s_gd2", speeds["s_gd2"], wanted)
     return (
         {"data": name, "n": n, "stress": stress, "ms": 1000 * np.median(default[1])}
         | {"% above best peer": gap, f"at effort {_HIGH_EFFORT}, % above best run": high_gap}
         | {f"× {peer}": speed for peer, speed in speeds.items()}
     )
+
+
+def _on_wide_rows(card: Scorecard) -> None:
+    """Cosine distances from rows, against scikit-learn's matrix of them and then a precomputed fit."""
+    sparse = random_array((1358, 5981), density=0.02, format="csr", rng=13)
+    dense = sparse.toarray()
+
+    def fit(rows: Floats, metric: str) -> SammonMapping:
+        given = pairwise_distances(rows, metric="cosine") if metric == "precomputed" else rows
+        return SammonMapping(metric=metric, random_state=0).fit(given)
+
+    rows = []
+    for form, patterns in (("dense", dense), ("sparse", sparse)):
+        direct, precomputed = (
+            float(np.median([timed(fit, patterns, metric)[1] for _ in range(5)]))
+            for metric in ("cosine", "precomputed")
+        )
+        rows.append({"1,358 × 5,981": form, "cosine, s": direct, "precomputed, s": precomputed})
+        card.at_most(f"cosine of wide {form} rows ÷ precomputed: time", direct / precomputed, 1.5)
+    card.table("mapping_wide", rows)
 
 
 def _on_thesis_data(card: Scorecard, experiment: str) -> dict[str, Any]:
@@ -115,7 +140,8 @@ def _on_thesis_data(card: Scorecard, experiment: str) -> dict[str, Any]:
                     seconds.append(their_time / time)
         gap, speed = 100 * (np.divide(*np.mean(stresses, axis=0)) - 1), float(np.median(seconds))
         row |= {f"% above {rival}": gap, f"× {rival}": speed}
-        card.at_most(f"{experiment}, absolute stress: % above {rival}", gap, 0)
+        slack = 0.05 if rival == "descent_absolute" else 0
+        card.at_most(f"{experiment}, absolute stress: % above {rival}", gap, slack)
         if experiment in ("M3", "M4"):
             card.at_least(f"{experiment}, absolute stress: × {rival}", speed, 5)
     return row

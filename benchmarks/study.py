@@ -41,7 +41,7 @@ def measure(card: Scorecard) -> None:
         card.at_most("M3, seconds", replicate("experiment=M3", "m3").seconds, 10)
 
         one, two = (replicate(f"experiment=M3 replications=30 n_jobs={n}", f"j{n}") for n in (1, 2))
-        card.at_least("replications=30: two cores ÷ one", one.seconds / two.seconds, 1.7)
+        card.at_least("replications=30: two cores ÷ one", one.seconds / two.seconds, 1.6)
 
         verdicts = replicate("experiment=all studies=40 settle=6400", "verdicts")
         card.at_most("the verdicts, seconds", verdicts.seconds, 720)

@@ -7,7 +7,7 @@ from typing import Self, TypeVar
 import numpy as np
 
 from annealkit.compiling import kernel, piece
-from annealkit.compiling.lanes import LANES, filled, inverse_root, load, store, total, zeros
+from annealkit.compiling.lanes import LANES, Vector, filled, inverse_root, load, store, total, zeros
 from annealkit.compiling.threads import Threads, pieces
 from annealkit.inputs.arrays import Reals
 from annealkit.mapping.relaxation.circulant import Circulant, around, squared_gaps
@@ -58,25 +58,49 @@ class Objective:
 
 
 @piece
-def _add_row(
-    pairs: Circulant, row: int, ring: Reals, axes: int, smoothing: float, out: Reals
-) -> float:
-    offset, factor_row = row + 1, min(row, len(pairs.factors) - 1)
+def _misfit_and_push(
+    kind: int, target: Vector, factor: Vector, squares: Vector, smoothing: float
+) -> tuple[Vector, Vector]:
+    """Some pairs' weighted misfits, and the factors that turn their gaps into forces."""
+    weight, squares = factor * pair_weight(kind, target), squares + TINY
+    inverse = inverse_root(squares)
+    error, stiffness = misfit_and_stiffness(kind, target, squares * inverse, smoothing)
+    return weight * error, weight * stiffness * (1 - target * inverse)
+
+
+@piece
+def _add_force(earlier: Reals, later: Reals, i: int, j: int, force: Vector) -> None:
+    store(earlier, i, load(earlier, i) + force)
+    store(later, j, load(later, j) - force)
+
+
+@piece
+def _add_row(pairs: Circulant, row: int, ring: Reals, smoothing: float, out: Reals) -> float:
+    targets, factors = pairs.targets[row], pairs.factors[min(row, len(pairs.factors) - 1)]
+    offset, stress = row + 1, filled(ring, 0)
     share = 0.5 if 2 * offset == pairs.n else 1.0  # that row holds each pair twice
-    stress = filled(ring, 0)
-    for i in range(0, pairs.targets.shape[1], LANES):
-        target = load(pairs.targets, (row, i))
-        weight = share * load(pairs.factors, (factor_row, i)) * pair_weight(pairs.kind, target)
+    if len(ring) == 2:  # the usual case, whose gaps can stay in registers
+        xs, ys, earlier, later = ring[0], ring[1], out[_EARLIER], out[_LATER]
+        for i in range(0, len(targets), LANES):
+            j = around(i + offset, pairs.n)
+            x, y = load(xs, i) - load(xs, j), load(ys, i) - load(ys, j)
+            error, push = _misfit_and_push(
+                pairs.kind, load(targets, i), share * load(factors, i), x * x + y * y, smoothing
+            )
+            stress += error
+            _add_force(earlier[0], later[0], i, j, push * x)
+            _add_force(earlier[1], later[1], i, j, push * y)
+        return total(stress)
+    for i in range(0, len(targets), LANES):
         j = around(i + offset, pairs.n)
-        squares = squared_gaps(ring, axes, i, j) + TINY
-        inverse = inverse_root(squares)
-        error, stiffness = misfit_and_stiffness(pairs.kind, target, squares * inverse, smoothing)
-        stress += weight * error
-        push = weight * stiffness * (1 - target * inverse)
-        for axis in range(axes):
+        squares = squared_gaps(ring, len(ring), i, j)
+        error, push = _misfit_and_push(
+            pairs.kind, load(targets, i), share * load(factors, i), squares, smoothing
+        )
+        stress += error
+        for axis in range(len(ring)):
             force = push * (load(ring, (axis, i)) - load(ring, (axis, j)))
-            store(out, (_EARLIER, axis, i), load(out, (_EARLIER, axis, i)) + force)
-            store(out, (_LATER, axis, j), load(out, (_LATER, axis, j)) - force)
+            _add_force(out[_EARLIER, axis], out[_LATER, axis], i, j, force)
     return total(stress)
 
 
@@ -87,10 +111,7 @@ def _add_gradient(
     """Return these rows' weighted misfit, and add its gradient to `out`, two rings to be summed."""
     stress = 0.0
     for row in range(first, last):
-        if len(ring) == 2:  # the same call, so that the usual number of axes is unrolled
-            stress += _add_row(pairs, row, ring, 2, smoothing, out)
-        else:
-            stress += _add_row(pairs, row, ring, len(ring), smoothing, out)
+        stress += _add_row(pairs, row, ring, smoothing, out)
     return stress
 
 

@@ -97,6 +97,11 @@ _TRIAL_TOLERANCE = 1.5e-4
 # The most stressed points, which are tried elsewhere: half as many in a trial.
 # Measured: either way, under 0.01%.
 _SUSPECTS = 48
+# From so many points the gradient outweighs the work of a radial polish, which needs fewer of them.
+_RADIAL_FROM = 1_000
+# Of the evaluations. Measured against a plain polish with all of them, on three heavy-tailed sets of
+# 1,800 rows (two stresses, four seeds): 0.8 ends 0.01–0.05% lower, and 0.64 up to 0.06% higher.
+_RADIAL_SHARE = 0.8
 
 
 @dataclass(frozen=True)
@@ -109,6 +114,7 @@ class Finish:
     tolerance: float
     evaluations: int
     smoothings: tuple[float, ...]
+    radial: bool = False  # whether the polish lets far points step around the map
 
 
 @dataclass(frozen=True)
@@ -136,7 +142,7 @@ def plan_for(kind: int, n: int, effort: float) -> Plan:
         reheats=REHEATS_IN_A_BATCH * math.ceil(recipe.reheats * repeats / REHEATS_IN_A_BATCH),
         reheat_rounds=max(recipe.rounds, reheat_rounds),
         trial_finish=_trial_finish(recipe) if polish_trials else None,
-        finish=_last_finish(recipe, effort, repeats),
+        finish=_last_finish(recipe, effort, repeats, radial=kind != ABSOLUTE and n >= _RADIAL_FROM),
     )
 
 
@@ -151,13 +157,14 @@ def _trial_finish(recipe: Recipe) -> Finish:
     )
 
 
-def _last_finish(recipe: Recipe, effort: float, repeats: float) -> Finish:
+def _last_finish(recipe: Recipe, effort: float, repeats: float, radial: bool) -> Finish:
     care = max(effort, 1)  # a low effort saves on trials, and leaves these as they are
     return Finish(
         suspects=int(_SUSPECTS * min(care, _SUSPECTS_GROW_UP_TO)),
         most_passes=1 + math.ceil(math.sqrt(effort)),
         repeat_from=1 if effort > 1 else 2,
         tolerance=recipe.tolerance / care,
-        evaluations=math.ceil(recipe.evaluations * repeats),
+        evaluations=math.ceil(recipe.evaluations * repeats * (_RADIAL_SHARE if radial else 1)),
         smoothings=recipe.smoothings,
+        radial=radial,
     )

@@ -144,7 +144,15 @@ class Search:
             if freed < finish.repeat_from:
                 break
         for smoothing in finish.smoothings:
-            stress = polish(objective, ring, finish.tolerance, smoothing, finish.evaluations, pause)
+            stress = polish(
+                objective,
+                ring,
+                finish.tolerance,
+                smoothing,
+                finish.evaluations,
+                pause,
+                finish.radial,
+            )
         # Maps are compared under the finest smoothing, which a trial's polish does not reach.
         finest = self.recipe.smoothings[-1]
         return objective(ring, finest) if finest > 0 else stress
