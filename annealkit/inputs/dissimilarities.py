@@ -204,7 +204,10 @@ class Matrix:
         """Add a square or condensed array of weights."""
         weights = condensed(given, "weight", zero_diagonal=False)
         if len(weights) != len(self.values):
-            raise ValueError(f"pair_weights is for {objects_in(weights)} objects, not {len(self)}")
+            raise ValueError(
+                f"pair_weights is for {objects_in(weights)} objects, not {len(self)}. For "
+                "cross-validation, give it as a square matrix"
+            )
         if np.isnan(weights).any():
             raise ValueError(
                 "pair_weights holds NaN: give a pair that should not count the weight 0"

@@ -18,6 +18,7 @@ from annealkit.inputs.estimators import RandomState, generator_from
 from annealkit.inputs.parameters import Callback, Dimensions, Effort, Metric, Stress
 from annealkit.inputs.sparse_rows import Rows, blocks
 from annealkit.inputs.validation import check_parameters
+from annealkit.mapping.folds import own_columns
 from annealkit.mapping.relaxation.anchors import place_all
 from annealkit.mapping.relaxation.fitting import relax_map
 from annealkit.mapping.stress import STRESSES
@@ -138,7 +139,7 @@ class SammonMapping(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         if pair_weights is not None:
             check_objects(len(source))
             matrix = source.matrix() if isinstance(source, Features) else source
-            source = matrix.weighted(pair_weights)
+            source = matrix.weighted(own_columns(pair_weights, len(matrix)))
         start = None if init is None else _checked_start(init, (len(source), self.n_components))
 
         result = relax_map(

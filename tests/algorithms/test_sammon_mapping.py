@@ -1,5 +1,6 @@
 import tracemalloc
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,14 +8,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist, pdist, squareform
+from sklearn import config_context
 from sklearn.datasets import load_iris, load_wine
 from sklearn.decomposition import PCA
 from sklearn.manifold import MDS
+from sklearn.model_selection import KFold, cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from annealkit import SammonMapping
+from annealkit.compiling import threads
+from annealkit.mapping.relaxation import recipes
 
 IRIS = load_iris().data
 STRESSES = ["sammon", "absolute", "raw"]
@@ -333,3 +338,58 @@ def test_masked_pair_is_missing_and_rounding_below_zero_is_zero():
     masked = np.ma.masked_equal([1, 99, 1, 1, 2**0.5, 1], 99)
     assert fitted(masked, metric="precomputed").stress_ < 1e-8
     assert pdist(fitted([1, 1, -1e-7], metric="precomputed").embedding_)[2] == 0
+
+
+def test_masked_values_are_not_used_by_transform():
+    with pytest.raises(ValueError, match="NaN"):
+        fitted(IRIS[:20]).transform(np.ma.masked_greater(IRIS[20:22], 5))
+    model, new = fitted(pdist(IRIS[:20]), metric="precomputed"), cdist(IRIS[20:22], IRIS[:20])
+    assert model.n_features_in_ == 20
+    new[:, 3] = 99
+    hidden = np.ma.masked_equal(new, 99)
+    np.testing.assert_array_equal(model.transform(hidden), model.transform(hidden.filled(np.nan)))
+
+
+@pytest.mark.parametrize("kind", STRESSES)
+def test_equal_rows_share_a_spot_whatever_their_pair_weights(kind):
+    data, weights = normal(20, 4), np.random.default_rng(1).random(190)
+    data[1], weights[0] = data[0], 0
+    points = fitted(data, pair_weights=weights, stress=kind).embedding_
+    np.testing.assert_array_equal(points[0], points[1])
+
+
+def test_cross_validation_gives_each_fold_its_own_pair_weights():
+    data, weights = normal(12, 4), squareform(np.random.default_rng(1).random(66))
+    gappy = np.where(weights < 0.2, 0, weights)
+    folds = list(KFold(2, shuffle=True, random_state=0).split(data))
+
+    def stresses(given):
+        with config_context(enable_metadata_routing=True):
+            model = SammonMapping(random_state=0).set_fit_request(pair_weights=True)
+            options = {"params": {"pair_weights": given}, "error_score": "raise", "cv": folds}
+            scores = cross_validate(model, data, scoring=lambda m, *_: m.stress_, **options)
+        return list(scores["test_score"])
+
+    for whole in (weights, pd.DataFrame(gappy)):
+        cut = [(data[i], None, np.asarray(whole)[np.ix_(i, i)]) for i, _ in folds]
+        assert stresses(whole) == [fitted(*fold).stress_ for fold in cut]
+    with pytest.raises(ValueError, match="give it as a DataFrame"):
+        stresses(gappy)
+
+
+def test_threads_follow_joblib(monkeypatch):
+    with joblib.parallel_config(n_jobs=3):
+        assert [threads.thread_count(jobs) for jobs in (None, 2)] == [3, 2]
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # which joblib treats as it does a quota
+    assert [threads.thread_count(jobs) for jobs in (None, -1)] == [1, 1]
+
+
+def test_radial_polish_gets_further_on_heavy_tails_with_fewer_gradients(monkeypatch):
+    data = np.random.default_rng(0).standard_t(2.5, (1000, 10))
+
+    def total():
+        return sum(fitted(data, random_state=seed).stress_ for seed in range(3))
+
+    radial = total()
+    monkeypatch.setattr(recipes, "_RADIAL_FROM", 1001)
+    assert radial < total()
