@@ -14,10 +14,11 @@ from annealkit.cli.options import ClusterOptions
 from annealkit.clustering.criteria.fitting import Clustered, fit_criterion
 from annealkit.clustering.sizes import Sizes
 from annealkit.clustering.square_error import cluster_centres, square_error
+from annealkit.compiling import compiling_ahead
 from annealkit.inputs.arrays import Floats, Integers, Texts, some_rows
 from annealkit.inputs.dissimilarities import Matrix
 from annealkit.inputs.parameters import MOST_CLUSTERS, BuiltIn, Callback
-from annealkit.mapping.relaxation.fitting import relax_map
+from annealkit.mapping.relaxation.fitting import rehearse_map, relax_map
 
 _MOST_PAIRED = 5_000  # rows for Γ and the silhouette, which take time for every pair
 _MOST_MAPPED = (
@@ -46,7 +47,8 @@ def _cluster(job: Job[ClusterOptions], criterion: BuiltIn, counts: range) -> Non
     _check(job, criterion, counts)
     several, fits, scores = len(counts) > 1, {}, {}
     widths = _silhouette(job) if several else None
-    with job.progress("Clustering") as callback:
+    rehearsal = rehearse_map if _needs_a_map(job) else None
+    with job.progress("Clustering") as callback, compiling_ahead(rehearsal):
         # The greatest k first, since only it can be refused for too few distinct rows.
         for done, k in enumerate(reversed(counts)):
             fits[k] = _fit(job, criterion, k, partial(_overall, callback, done, len(counts)))
@@ -208,10 +210,14 @@ def _centres(
     return columns | dict(zip(names, means, strict=True))
 
 
+def _needs_a_map(job: Job[ClusterOptions]) -> bool:
+    return len(job.data.features) > 2 or job.data.is_distances
+
+
 def _plane(job: Job[ClusterOptions]) -> tuple[Floats, Integers, list[str]]:
     """The points to draw, their rows, and the names of the axes."""
     data = job.data
-    if len(data.features) <= 2 and not data.is_distances:
+    if not _needs_a_map(job):
         note = " (standardized)" if job.options.standardize else ""
         names = [name + note for name in data.features]
         return data.values, np.arange(len(data.values)), [*names, ""]

@@ -1,5 +1,6 @@
 """Plain Python functions in, cached machine code out; with vectors and threads for it to use."""
 
+from annealkit.compiling.ahead import compiling_ahead
 from annealkit.compiling.announcing import announce_compiling
 from annealkit.compiling.decorators import compiled, kernel, piece, routine, specialised
 from annealkit.compiling.internals import (
@@ -13,6 +14,7 @@ __all__ = [
     "announce_compiling",
     "compile_afresh",
     "compiled",
+    "compiling_ahead",
     "compiling_seconds",
     "kernel",
     "piece",

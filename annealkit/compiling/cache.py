@@ -78,6 +78,9 @@ class Cache:
             finally:
                 draft.unlink(missing_ok=True)
 
+    def is_writable(self) -> bool:
+        return self._folder is not None and os.access(self._folder, os.W_OK)
+
     def _is_old(self, path: Path) -> bool:
         """A folder serves one path of source files. But several Pythons or processors may share
         that, and containers may even have different releases there, so their files go only by age.

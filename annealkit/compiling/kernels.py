@@ -8,6 +8,7 @@ from typing import Any
 
 from numba import types
 
+from annealkit.compiling.ahead import start_helpers
 from annealkit.compiling.announcing import announce
 from annealkit.compiling.building import Body, build
 from annealkit.compiling.cache import Cache
@@ -40,6 +41,8 @@ class Kernel(CPUDispatcher):
         result = self.cache.load(arguments)
         if result is None:
             announce()
+            if self.cache.is_writable():
+                start_helpers()
             result = build(self.body, arguments)
             self.cache.save(arguments, result)
         return result

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields
+from functools import partial
 from operator import attrgetter
 from typing import Any, TypeVar
 
@@ -15,6 +16,7 @@ from annealkit.clustering.limited.fitting import fit_limited
 from annealkit.clustering.medoids.fitting import MedoidPartition, fit_medoids
 from annealkit.clustering.sizes import Sizes, Start, checked_start
 from annealkit.clustering.square_error import cluster_centres
+from annealkit.compiling import compiling_ahead
 from annealkit.core.annealing import Annealing, rescale
 from annealkit.inputs.arrays import Floats, Integers, checked_patterns, finite
 from annealkit.inputs.duplicates import check_distinct, count_distinct, groups_from
@@ -86,7 +88,12 @@ def fit_criterion(
 
     problem = Problem.of(criterion, data, metric, threshold, limits)
     general = General(problem, k, limits, given, n_init, effort, generator, report)
-    found = general.by_sinicc() if search == "sinicc" else general.by_trials()
+    if search == "sinicc":
+        found = general.by_sinicc()
+    else:
+        name = criterion if isinstance(criterion, str) else None
+        with compiling_ahead(None if problem.plain else partial(_rehearse_sinicc, name)):
+            found = general.by_trials()
     report(1.0)
     labels, unit = (
         _numbered_in_order(found.labels) if problem.built_in else found.labels,
@@ -104,6 +111,13 @@ def fit_criterion(
         else None,
         threshold=problem.threshold if criterion == "thresholded" else None,
     )
+
+
+def _rehearse_sinicc(criterion: BuiltIn | None) -> None:
+    """Use the loop with which the trials end. That of one `Incremental` serves for all."""
+    constant = Incremental(lambda data, labels: 0.0, lambda state, i, label: 0.0)
+    rows = np.arange(8.0).reshape(4, 2)
+    fit_criterion(criterion or constant, rows, 2, n_init=1, search="sinicc", seed=0)
 
 
 def _check_together(

@@ -11,6 +11,7 @@ from annealkit.clustering.limited.search import Search
 from annealkit.clustering.relocation.fitting import KMeansPartition
 from annealkit.clustering.sizes import Sizes
 from annealkit.clustering.square_error import cluster_centres, square_error
+from annealkit.compiling import compiling_ahead
 from annealkit.core.annealing import rescale
 from annealkit.inputs.arrays import Floats, Integers, Standardiser, exact_unit, finite, in_unit
 from annealkit.inputs.duplicates import RowIndex
@@ -65,14 +66,15 @@ def fit_limited(
         unit = exact_unit(standardiser.scale)
         return square_error(in_unit(patterns, unit), labels) * unit * unit
 
-    fit = free = fit_by_shape(
-        patterns,
-        min(counts[-1], distinct),
-        effort=effort,
-        seed=generator,
-        n_jobs=n_jobs,
-        callback=progress.of_free_fit,
-    )
+    with compiling_ahead(_rehearse if limits.could_bind(len(patterns)) else None):
+        fit = free = fit_by_shape(
+            patterns,
+            min(counts[-1], distinct),
+            effort=effort,
+            seed=generator,
+            n_jobs=n_jobs,
+            callback=progress.of_free_fit,
+        )
     sizes = np.bincount(fit.labels)
     if len(sizes) not in counts or sizes.min() < limits.least or sizes.max() > limits.most:
         fit = searched(fit.labels, counts[-1])
@@ -82,6 +84,14 @@ def fit_limited(
             fit = searched(start, len(used))
     progress.reach(1.0)
     return fit
+
+
+def _rehearse() -> None:
+    """Use the kernels of the search under limits."""
+    generator, limits = np.random.default_rng(0), Sizes(least=10, most=10, fewest=3)
+    rows = generator.normal(size=(30, 2))
+    search = Search(rows, limits, 1.0, generator, lambda _: None)
+    search.finish(search.run(rows[:3].copy(), limits.counts(len(rows), 3), 0.0)[0])
 
 
 def _floor(rows: Floats, labels: Integers) -> float:

@@ -73,6 +73,11 @@ def relax_map(
         return RelaxedMap(points * source.scale, final, int(pair_count), monitor.finish(final))
 
 
+def rehearse_map() -> None:
+    """Use the kernels of a map of the usual kind, for `compiling_ahead`."""
+    relax_map(Features.of(np.random.default_rng(0).normal(size=(150, 4))), seed=0)
+
+
 def _measured_once(features: Features, axes: int) -> bool:
     """Whether to keep all pairs in float64, which spares measuring them again for the stress."""
     slow = not suits_measure(features) and not _is_own_map(features, axes)
