@@ -19,6 +19,7 @@ PARTS = (
     "own_criterion",
     "medoids",
     "reading",
+    "first_use",
     "interfaces",
 )
 

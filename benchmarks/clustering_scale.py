@@ -1,8 +1,4 @@
-"""Clustering at the extremes: known optima, a million rows, a cold start, and SINICC's rate."""
-
-import tempfile
-from functools import partial
-from pathlib import Path
+"""Clustering at the extremes: known optima, a million rows, and SINICC's rate."""
 
 import numpy as np
 import pandas as pd
@@ -14,7 +10,7 @@ from annealkit.inputs.arrays import Floats
 from annealkit.inputs.parameters import BuiltIn
 from benchmarks.clustering import error_of
 from benchmarks.datasets import from_folder, mixture
-from benchmarks.scorecard import Scorecard, command_cost, timed
+from benchmarks.scorecard import Scorecard, timed
 from benchmarks.simanneal_peers import SiniccPeer
 
 
@@ -24,13 +20,6 @@ def measure(card: Scorecard) -> None:
         _optima(card, pd.read_csv(known))
     _many_rows(card)
     _criteria(card)
-    with tempfile.TemporaryDirectory() as cache:
-        for model in ("AnnealedKMeans()", "CriterionClustering('square_error')"):
-            script = f"import annealkit, numpy; annealkit.{model}.fit(numpy.random.rand(99, 3))"
-            run = partial(
-                command_cost, "python", "-c", script, NUMBA_CACHE_DIR=str(Path(cache, model))
-            )
-            card.at_most(f"{model}: first compilation, seconds", run().seconds - run().seconds, 15)
 
 
 def _optima(card: Scorecard, known: pd.DataFrame) -> None:

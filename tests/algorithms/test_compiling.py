@@ -1,8 +1,10 @@
+import pickle
 import shutil
 import subprocess
 import sys
 import threading
 import time
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +12,10 @@ import numpy as np
 import pytest
 
 import annealkit
-from annealkit.compiling import CompilingError, compiled, compiling_seconds, kernel
+from annealkit.clustering.criteria import fitting as criteria
+from annealkit.clustering.limited import fitting as limited
+from annealkit.compiling import CompilingError, compiled, compiling_seconds, kernel, piece
+from annealkit.mapping.relaxation.fitting import rehearse_map
 
 PACKAGE = Path(annealkit.__file__).parent
 
@@ -87,6 +92,32 @@ def test_compiling_seconds_count_only_compiling_and_only_in_its_own_thread():
     assert 0.5 * whole < compiling <= whole
     assert again == 0
     assert compiling_seconds() == here
+
+
+@pytest.mark.parametrize(
+    "rehearsal",
+    [
+        rehearse_map,
+        limited._rehearse,
+        partial(criteria._rehearse_sinicc, "thresholded"),
+        partial(criteria._rehearse_sinicc, None),
+    ],
+    ids=["map", "limits", "built-in", "incremental"],
+)
+def test_rehearsal_can_be_sent_and_run(rehearsal):
+    # A helper that fails says nothing, and the first use would only grow slower.
+    pickle.loads(pickle.dumps(rehearsal))()
+
+
+def test_callee_is_translated_once_for_all_constants_and_widths():
+    add = kernel(lambda a, b: a + b)
+    assert kernel(lambda n: add(1, 2) + add(np.int32(n), n))(2**31 - 1) == 2**32 + 1
+    assert (len(add.body.signatures), add.signatures) == (1, [])
+
+
+def test_piece_may_need_a_constant():
+    pick = piece(lambda pair, index: pair[index])
+    assert kernel(lambda pair: (pick(pair, 1), pick(pair, 0)))((1, 2.5)) == (2.5, 1)
 
 
 def test_only_one_module_imports_from_inside_numba():
