@@ -117,7 +117,9 @@ def _specialised(function: Function, classes: tuple[type, ...]) -> Function:
 def _dispatcher(function: Function, variant: str, modules: tuple[str, ...]) -> Function:
     if INTERPRETING:
         return _interpreted(function)
-    copy = FunctionType(function.__code__, function.__globals__, None, function.__defaults__)
+    copy = FunctionType(
+        function.__code__, function.__globals__, None, function.__defaults__, function.__closure__
+    )
     copy.__doc__ = function.__doc__
     copy.__qualname__ = f"{function.__name__}_{variant}"
     entry = Kernel(copy, targetoptions=_OPTIONS)
