@@ -7,11 +7,11 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 from scipy.spatial.distance import squareform
 
-from annealkit.inputs.arrays import Floats, Integers, Standardiser
+from annealkit.inputs.arrays import Element, Floats, Integers, Standardiser
 from annealkit.inputs.directions import directions
 from annealkit.inputs.duplicates import Groups, RowIndex
 from annealkit.inputs.errors import ObjectError
@@ -109,7 +109,7 @@ class Features:
     def among(self, chosen: Integers) -> Floats:
         """The chosen rows' dissimilarities, condensed."""
         if self._by_products:
-            values = self._from_squares(squares_among(self._vectors(self.rows[chosen])))
+            values = self.from_squares(squares_among(self._vectors(self.rows[chosen])))
         else:
             values = metric_among(self.rows[chosen], self.metric, self.parameters)
         return self._cleaned(values, lambda i: chosen[list(pair_at(i, len(chosen)))].tolist())
@@ -125,7 +125,7 @@ class Features:
 
         def between(rows: Rows, first: int) -> Floats:
             if vectors is not None:
-                values = self._from_squares(squares_between(self._vectors(rows), vectors))
+                values = self.from_squares(squares_between(self._vectors(rows), vectors))
             else:
                 values = metric_between(rows, others, self.metric, self.parameters)
             if self.standardiser is None:
@@ -151,7 +151,8 @@ class Features:
     def _vectors(self, rows: Rows) -> Vectors:
         return Vectors.of(rows, centred=self.sparse and self.metric == "correlation")
 
-    def _from_squares(self, squares: Floats) -> Floats:
+    def from_squares(self, squares: NDArray[Element]) -> NDArray[Element]:
+        """Turn squared distances between `rows`, in place, into the metric's."""
         if self.sphere:
             return np.multiply(squares, self.sphere.scale**2 / 2, out=squares)
         return np.sqrt(squares, out=squares)

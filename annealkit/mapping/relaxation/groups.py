@@ -16,7 +16,7 @@ from annealkit.compiling.threads import Threads, pieces
 from annealkit.core.schedules import geometric
 from annealkit.inputs.arrays import Floats, Integers, Reals
 from annealkit.inputs.dissimilarities import Features
-from annealkit.mapping.relaxation.circulant import Circulant, empty_ring, gather, measure
+from annealkit.mapping.relaxation.circulant import Circulant, empty_ring, gather, measure, ring_of
 from annealkit.mapping.relaxation.monitor import Monitor
 from annealkit.mapping.relaxation.rounds import Cooling, relax, spare_for
 from annealkit.random import Stream, new_stream
@@ -70,8 +70,7 @@ def relax_groups(
         shuffled = np.arange(_ROUNDS)
         for part in [bounds] if measured else bounds[:, None]:
             if not measured:
-                chosen = order[slice(*part[0])]
-                gather(features.among(chosen), np.arange(len(chosen)), 1.0, targets, 1)
+                _measure_group(features, order[slice(*part[0])], targets)
             _relax_each(pairs, cooling, rows, points, order, part, rings, shuffled, stream)
 
     order = generator.permutation(n)
@@ -88,6 +87,17 @@ def relax_groups(
         tasks += [partial(relax_batch, order, cooling, *batch) for batch in batches]
         threads.map(lambda task: task(), tasks)
         monitor.record("sweep", hot, math.nan)
+
+
+def _measure_group(features: Features, chosen: Integers, targets: Reals) -> None:
+    if features.sphere and not features.sparse:
+        # From the chords between directions, which `measure` finds faster than products do.
+        measure(ring_of(features.rows[chosen], targets.dtype), len(chosen), targets, 1)
+        features.from_squares(np.square(targets, out=targets))
+        targets /= features.scale
+        targets[targets <= features.zero] = 0
+    else:
+        gather(features.among(chosen), np.arange(len(chosen)), 1.0, targets, 1)
 
 
 def _groups_in_a_batch(groups: int, columns: int) -> float:
