@@ -8,6 +8,7 @@ import traceback
 import numpy as np
 import pytest
 from numba.extending import is_jitted
+from scipy.sparse import csr_array
 from scipy.spatial.distance import pdist
 
 from annealkit import AnnealedKMeans, CriterionClustering, Incremental, SammonMapping
@@ -103,6 +104,7 @@ def methods_solve_tiny_inputs():
         AnnealedKMeans(3, random_state=0).fit(BLOBS).predict(BLOBS),
         CriterionClustering("square_error", 3, effort=0.1, random_state=0).fit(BLOBS).labels_,
         CriterionClustering("medoids", 3, effort=0.1, random_state=0).fit(BLOBS).labels_,
+        AnnealedKMeans(3, 0.1, random_state=0).fit(csr_array(BLOBS)).labels_,
         forgy(BLOBS, n_clusters=3, starts=10, seed=0).labels,
         anneal_partition(BLOBS, n_clusters=3, delta=0.2, epsilon=1e-6, seed=0).labels,
     ):
@@ -136,6 +138,7 @@ def kernels_with_lanes_all_run():
             patterns = generator.normal(size=(211, axes))
             AnnealedKMeans(k, random_state=0).fit(patterns).predict(patterns[:5])
         fit_limited(patterns, k, Sizes(211 // k, 211 // k + 1, k), effort=0.1, seed=0)
+        AnnealedKMeans(k, 0.1, random_state=0).fit(csr_array(patterns))
     for n, k in ((3, 2), (16, 15), (32, 16), (47, 17), (211, 5)):
         pairs = pdist(patterns[:n])
         CriterionClustering("medoids", k, metric="precomputed", random_state=0).fit(pairs)

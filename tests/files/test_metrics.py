@@ -73,7 +73,7 @@ def test_some_rows_are_as_far_apart_as_among_all(metric):
         (SITES, "map --metric braycurtis", "rows of zeros: 's2', 's4'"),
         (SITES, "cluster -k 2 --criterion dissimilarity --metric cos", "'s2', 's4'"),
         ("a,b,c\n1,2,4\n3,,1\n5,5,5\n4,1,2", "map --metric co --drop-incomplete", "t: row 4\\."),
-        (REALS, "cluster -k 2 --metric cosine", "--criterion dissimilarity"),
+        (REALS, "cluster -k 2 --metric cosine --criterion square_error", "--criterion medoids"),
     ],
 )
 def test_refusal_names_the_cause_and_its_advice_works(command, table, line, cause):
