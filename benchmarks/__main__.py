@@ -14,6 +14,7 @@ PARTS = (
     "mapping_scale",
     "clustering",
     "clustering_scale",
+    "wide",
     "size_limits",
     "sparse",
     "own_criterion",

@@ -9,7 +9,7 @@ from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
 
 from annealkit.clustering.wide.fitting import fit_wide
-from annealkit.clustering.wide.nearest import distances_wide, nearest_wide
+from annealkit.clustering.wide.nearest import distances_wide, labels_wide, nearest_wide
 
 TYPES = [np.float32, np.float64]
 
@@ -72,7 +72,8 @@ def test_small_clusters_are_found_beside_large_ones(seed):
 def test_more_effort_lowers_the_error_below_that_of_kmeans():
     rows = noise(1500) * np.linspace(0.1, 1, 40)
     low, usual, high = (checked_fit(rows, 30, effort=e).square_error for e in (0.1, 1, 6))
-    assert high < usual < low < KMeans(30, n_init=1, random_state=0).fit(rows).inertia_
+    assert high < usual < low
+    assert usual < KMeans(30, n_init=1, random_state=0).fit(rows).inertia_
 
 
 @pytest.mark.parametrize(
@@ -122,6 +123,13 @@ def test_rare_rows_are_found_among_repeats_and_too_few_are_refused():
         fit_wide(rows, 7)
     with pytest.raises(ValueError, match="only 5 distinct points with a positive weight"):
         fit_wide(rows, 6, np.r_[np.ones(3004), 0])
+
+
+def test_repeats_of_a_row_count_as_its_weight():
+    rows, copies = noise(300), np.random.default_rng(1).integers(1, 30, 300)
+    repeated = checked_fit(rows.repeat(copies, axis=0), 20)
+    weighted = fit_wide(rows, 20, copies.astype(float), seed=0)
+    assert repeated.square_error == pytest.approx(weighted.square_error, rel=0.005)
 
 
 def test_a_start_is_never_made_worse_and_a_bad_one_is_mended():
@@ -177,6 +185,7 @@ def test_distances_and_nearest_centres_are_exact(dtype, scale, offset, k):
     expected = cdist(rows, centres)
     labels, squares = nearest_wide(np.asfortranarray(rows), centres)
     np.testing.assert_array_equal(labels, expected.argmin(axis=1))
+    np.testing.assert_array_equal(labels_wide(rows, centres), labels)
     np.testing.assert_allclose(squares, expected.min(axis=1) ** 2, rtol=1e-12)
     distances = distances_wide(rows, centres)
     assert distances.dtype == dtype

@@ -8,23 +8,30 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from annealkit.clustering.relocation.fitting import KMeansPartition
-from annealkit.clustering.wide.nearest import nearest_in_frame
+from annealkit.clustering.wide.nearest import labels_in_frame
 from annealkit.clustering.wide.products import Frame, product_threads
 from annealkit.clustering.wide.search import Search
 from annealkit.clustering.wide.transfers import Clusters
-from annealkit.compiling.threads import Threads
+from annealkit.compiling.threads import Threads, pieces
 from annealkit.core.annealing import rescale
-from annealkit.inputs.arrays import Floats, Integers, Reals, finite
+from annealkit.inputs.arrays import Floats, Integers, Reals, finite, some_rows
 from annealkit.inputs.duplicates import RowIndex, check_distinct
 from annealkit.inputs.parameters import Callback
 
+# On embeddings, image patches and mixtures, `fit_kmeans` was often as quick up to 64 columns, or a
+# million coordinates, and its error was often lower.
+_LEAST_COLUMNS, _LEAST_COORDINATES = 96, 1.5e6
 _SEARCH_SHARE = 0.95  # of the progress that is reported. The rest stands for the last assignment
+# Rows are merged if this share of a sample repeats others. Rarer copies weigh little in a cluster.
+_ROWS_FOR_REPEATS, _COMMON_REPEATS = 500, 0.01
+_ROWS_IN_OUTLINE = 61  # with the range's two ends, as many as a frame takes its median from
+_RANGE_PIECE = 1_000_000  # coordinates that a thread takes at a time
 _LEAST_LOOKED_AT = 64  # rows at a time, in the search for distinct ones
 
 
 def is_wide(n: int, d: int, k: int) -> bool:
-    """Whether `fit_wide` suits n rows of d columns better than `fit_kmeans` does."""
-    return d >= 100 and n >= 5000
+    """Whether `fit_wide` suits n rows of d columns, and k clusters, better than `fit_kmeans`."""
+    return k > 1 and d >= _LEAST_COLUMNS and n * d >= _LEAST_COORDINATES
 
 
 class _Assigned(NamedTuple):
@@ -59,13 +66,14 @@ def fit_wide(
         rows, weights = rows[weights > 0], weights[weights > 0]
     distinct = _first_distinct(rows, np.arange(len(rows)), k + 1)
     check_distinct(k, len(distinct), "" if all_count else " with a positive weight")
-    frame = Frame.of(rows, rows.dtype)
-    state = Clusters.empty(rows, frame.scale, weights, k)
+    merged = _merged(rows, weights, k)
 
     with product_threads(n_jobs) as threads:
+        frame = Frame.of(_outline(rows, threads), rows.dtype)
+        state = Clusters.empty(rows, frame.scale, merged, k)
         if len(distinct) == k:
             start = rows[distinct]
-        begun = None if start is None else _assigned(state, frame, start, threads)
+        begun = None if start is None else _assigned(rows, weights, frame, start, threads)
         search = Search(
             state,
             frame,
@@ -75,13 +83,13 @@ def fit_wide(
             out_of_time=lambda: time.monotonic() > deadline,
             report=lambda share: report(_SEARCH_SHARE * share),
         )
-        run = search.run(begun.labels if begun else None)
-        best = _assigned(state, frame, state.means / frame.scale, threads)
+        run = search.run(np.flatnonzero(merged), begun.labels if begun else None)
+        best = _assigned(rows, weights, frame, state.means / frame.scale, threads)
         if begun and begun.error < best.error:
             best = begun
         centres, labels, error = best
         if not all_count:
-            labels = nearest_in_frame(given, centres, frame, threads)[0]
+            labels = labels_in_frame(given, centres, frame, threads)
     error = finite(error / frame.scale * heaviest / frame.scale, "square error")
     rescale(run.trace, heaviest / frame.scale / frame.scale)
     report(1.0)
@@ -89,15 +97,37 @@ def fit_wide(
     return KMeansPartition(labels, error, **vars(run), centres=cast(Floats, centres))
 
 
-def _assigned(state: Clusters, frame: Frame, centres: Reals, threads: Threads) -> _Assigned:
+def _outline(rows: Reals, threads: Threads) -> Reals:
+    """A few points with about the rows' middle, and exactly their range."""
+    parts = [rows[slice(*bounds)] for bounds in pieces(len(rows), _RANGE_PIECE / rows.shape[1])]
+    ends = np.concatenate(threads.map(lambda part: [part.min(axis=0), part.max(axis=0)], parts))
+    return np.vstack(
+        [rows[some_rows(len(rows), _ROWS_IN_OUTLINE)], ends.min(axis=0), ends.max(axis=0)]
+    )
+
+
+def _merged(rows: Reals, weights: Floats, k: int) -> Floats:
+    """Where repeats are common, give each row's copies' weights to the first, so they move as one."""
+    some = some_rows(len(rows), max(_ROWS_FOR_REPEATS, k))
+    if len(_first_distinct(rows, some, len(some))) > (1 - _COMMON_REPEATS) * len(some):
+        return weights
+    # By hashes alone, which need no copy. One that collides only misleads the search by a row.
+    firsts: dict[int, int] = {}
+    leaders = [firsts.setdefault(hash(row.tobytes()), i) for i, row in enumerate(rows)]
+    return np.asarray(np.bincount(leaders, weights, len(rows)), np.float64)
+
+
+def _assigned(
+    rows: Reals, weights: Floats, frame: Frame, centres: Reals, threads: Threads
+) -> _Assigned:
     """Give each row to its nearest centre. Centres that get none move to the farthest rows."""
-    rows, k = state.rows, len(centres)
-    centres = centres.astype(rows.dtype)
+    k = len(centres)
+    centres, squares = centres.astype(rows.dtype), np.empty(len(rows))
     while True:
-        labels, squares = nearest_in_frame(rows, centres, frame, threads)
+        labels = labels_in_frame(rows, centres, frame, threads, squares)
         empty = np.flatnonzero(np.bincount(labels, minlength=k) == 0)
         if not len(empty):
-            return _Assigned(centres, labels, float(np.sum(squares * state.weights)))
+            return _Assigned(centres, labels, float(np.sum(squares * weights)))
         apart = np.argsort(-squares, kind="stable")[: np.count_nonzero(squares)]
         if not len(apart):
             raise ValueError(f"fewer than {k} points differ by more than rounding")

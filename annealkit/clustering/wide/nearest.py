@@ -8,15 +8,17 @@ from annealkit.clustering.wide.products import (
     Frame,
     Products,
     exact_square,
+    place_of,
     product_pieces,
     product_threads,
 )
 from annealkit.compiling import kernel
-from annealkit.compiling.lanes import LANES, filled, first_at_most, least, lesser, load, store
+from annealkit.compiling.lanes import LANES, filled, least, lesser, load, store
 from annealkit.compiling.threads import Threads
 from annealkit.inputs.arrays import Floats, Integers, Reals, read_only
 
-_ROUNDING, _UNDERFLOW = 2.0**-24, 2.0**-126  # float32's
+_ROUNDING = 2.0**-24  # float32's
+_UNDERFLOWING = 2.0**-126 / _ROUNDING  # a square whose rounding is float32's least number
 _OTHER_ROUNDINGS = 8  # a margin for centring, conversion and the last sums
 _OVERFLOWING = 1e37  # a norm's square from which float32's products may overflow
 # A square above this share of ‖c‖² has lost at most about two of float32's digits, or four of
@@ -30,34 +32,38 @@ def nearest_wide(rows: Reals, centres: Reals, n_jobs: int | None = None) -> tupl
     >>> nearest_wide(np.array([[1.0, 0.0], [7.0, 0.0]]), np.array([[9.0, 0.0], [0.0, 0.0]]))
     (array([1, 0]), array([1., 4.]))
     """
-    frame = Frame.of(centres, rows.dtype)
+    frame, squares = Frame.of(centres, rows.dtype), np.empty(len(rows))
     with product_threads(n_jobs) as threads:
-        labels, squares = nearest_in_frame(rows, centres, frame, threads)
+        labels = labels_in_frame(rows, centres, frame, threads, squares)
     with np.errstate(over="ignore"):
         return labels, squares / frame.scale / frame.scale
 
 
-def nearest_in_frame(
-    rows: Reals, centres: Reals, frame: Frame, threads: Threads
-) -> tuple[Integers, Floats]:
-    """As `nearest_wide`, but the squares are left in the frame's unit."""
+def labels_wide(rows: Reals, centres: Reals, n_jobs: int | None = None) -> Integers:
+    """The labels of `nearest_wide`, sooner: only rows near a border are measured."""
+    with product_threads(n_jobs) as threads:
+        return labels_in_frame(rows, centres, Frame.of(centres, rows.dtype), threads)
+
+
+def labels_in_frame(
+    rows: Reals, centres: Reals, frame: Frame, threads: Threads, squares: Floats | None = None
+) -> Integers:
+    """Return each row's nearest centre. `squares` takes the squares to it, in the frame's unit."""
     scaled = np.multiply(centres, frame.scale, dtype=np.float64, order="C")
-    products = Products.of(frame, scaled)
-    labels, squares = np.empty(len(rows), np.int64), np.empty(len(rows))
+    products, labels = Products.of(frame, scaled), np.empty(len(rows), np.int64)
     # The norms, and the product, are each wrong by at most d roundings of ‖x‖² + ‖c‖².
-    steps = 2 * rows.shape[1] + _OTHER_ROUNDINGS
-    sure = np.float32(1 - steps * _ROUNDING)
-    floors = products.norms * sure - np.float32(steps * _UNDERFLOW)
+    doubt = (2 * rows.shape[1] + _OTHER_ROUNDINGS) * _ROUNDING
+    floors = products.norms * np.float32(1 - doubt)
+    greatest = float(products.norms[: len(centres)].max())
 
     def assign(part: slice) -> None:
         some = read_only(np.ascontiguousarray(rows[part]))
-        bounds, norms = products.times(some)
-        _assign(
-            some, frame.scale, scaled, bounds, norms * sure, floors, labels[part], squares[part]
-        )
+        found = labels[part], np.empty(0) if squares is None else squares[part]
+        terms = *products.times(some), products.norms, floors
+        _assign(some, frame.scale, scaled, *terms, greatest, doubt, *found)
 
     threads.map(assign, product_pieces(len(rows), centres))
-    return labels, squares
+    return labels
 
 
 @kernel
@@ -66,35 +72,42 @@ def _assign(
     scale: float,
     centres: Floats,
     bounds: Reals,
-    row_floors: Reals,
-    centre_floors: Reals,
+    row_norms: Reals,
+    norms: Reals,
+    floors: Reals,
+    greatest_norm: float,
+    doubt: float,
     labels: Integers,
     squares: Floats,
 ) -> None:
-    """Turn the products into lower bounds, and measure each centre that its bound leaves open."""
-    greatest = 0.0
-    for label in range(len(centres)):
-        greatest = max(greatest, centre_floors[label])
+    """Turn the products into lower bounds, and measure the centres that these leave open.
+
+    The bounds leave out ‖x‖², which all centres share. `squares` may be empty, if none is wanted.
+    """
+    k, width = len(centres), bounds.shape[1]
     for i in range(len(rows)):
-        usable, lowest = row_floors[i] + greatest < _OVERFLOWING, filled(bounds, math.inf)
-        for block in range(0, bounds.shape[1], LANES):
-            bound = load(bounds, (i, block)) + load(centre_floors, block) + row_floors[i]
-            bound = bound if usable else filled(bounds, 0)
+        usable, lowest = row_norms[i] + greatest_norm < _OVERFLOWING, filled(bounds, math.inf)
+        for block in range(0, width, LANES):
+            bound = load(bounds, (i, block)) + load(floors, block)
             store(bounds, (i, block), bound)
             lowest = lesser(lowest, bound)
-        # The centre of the least bound is usually the only one that needs measuring.
-        label, best, reach = 0, math.inf, float(least(lowest))
-        for _ in range(2):
-            for block in range(0, bounds.shape[1], LANES):
-                lane = first_at_most(load(bounds, (i, block)), reach)
-                for other in range(block + lane, min(block + LANES, len(centres))):
-                    if bounds[i, other] <= reach:
-                        bounds[i, other] = math.inf
-                        square = exact_square(rows, i, scale, centres, other)
-                        if square < best or (square == best and other < label):
-                            label, best = other, square
-            reach = best
-        labels[i], squares[i] = label, best
+        label, reach, doubtful = 0, math.inf, True
+        if usable:
+            label = place_of(bounds, i, least(lowest))
+            reach = bounds[i, label] + 2 * doubt * (row_norms[i] + norms[label] + _UNDERFLOWING)
+            bounds[i, label] = math.inf
+            doubtful = place_of(bounds, i, reach) < width
+        best = math.inf
+        if doubtful or len(squares):
+            best = exact_square(rows, i, scale, centres, label)
+        for other in range(k if doubtful else 0):
+            if not bounds[i, other] > reach:
+                square = exact_square(rows, i, scale, centres, other)
+                if square < best or (square == best and other < label):
+                    label, best = other, square
+        labels[i] = label
+        if len(squares):
+            squares[i] = best
 
 
 def distances_wide(rows: Reals, centres: Reals, n_jobs: int | None = None) -> Reals:

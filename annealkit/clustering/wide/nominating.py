@@ -6,13 +6,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from annealkit.clustering.wide.products import Frame, Products, exact_square
+from annealkit.clustering.wide.products import Frame, Products, exact_square, place_of
 from annealkit.clustering.wide.transfers import NONE, Clusters
 from annealkit.compiling import kernel
-from annealkit.compiling.lanes import LANES, filled, first_at_most, least, lesser, load, store
+from annealkit.compiling.lanes import LANES, filled, least, lesser, load, store
 from annealkit.inputs.arrays import Floats, Integers, Reals, read_only
 
-NOMINEES = 3
+NOMINEES = 3  # more than one, since the centres move on between the product and the decision
 # Below this share of ‖x‖², a square from float32's products has only about three digits left.
 _BLURRED = 1e-4
 _UNDERFLOWING = 1e-30  # and so has a square that is this small
@@ -94,8 +94,6 @@ def _nominate(
             cost, nominees[i, place] = least(lowest), NONE
             if place == 0:
                 joining[i] = cost
-            for block in range(0, width if cost < math.inf else 0, LANES):
-                lane = first_at_most(load(costs, (i, block)), cost)
-                if lane < LANES:
-                    nominees[i, place], costs[i, block + lane] = block + lane, math.inf
-                    break
+            if cost < math.inf:
+                nominees[i, place] = place_of(costs, i, cost)
+                costs[i, nominees[i, place]] = math.inf

@@ -12,12 +12,13 @@ from annealkit.clustering.wide.transfers import NONE, Clusters, offer
 from annealkit.compiling.threads import Threads, pieces
 from annealkit.inputs.arrays import Floats, Integers
 
+# Threads share a batch's pieces. More would keep more threads busy, but with older centres.
 _PIECES_IN_A_BATCH = 8
-_SWEEPS = 2
-_REACH = 0.3
 
 
 class Passed(NamedTuple):
+    """What a pass did and saw."""
+
     moved: int
     margin: float  # the median share by which joining the best nominee costs more than staying
 
@@ -46,13 +47,10 @@ def make_pass(
         nonlocal moved
         margin = _margins(state, some, found)
         state.squares[some] = found.squares
-        usual = float(np.partition(margin, len(margin) // 2)[len(margin) // 2])
-        margins.append(usual)
-        allowances = heat * generator.exponential(size=(_SWEEPS, len(some)))
-        near = np.flatnonzero(margin <= allowances.max(axis=0) + _REACH * max(usual, 0))
-        some, nominees = some[near], found.nominees[near]
-        for allowance in allowances:
-            moved += offer(state, some, nominees, allowance[near])
+        margins.append(np.partition(margin, len(margin) // 2)[len(margin) // 2])
+        allowances = heat * generator.exponential(size=len(some))
+        near = np.flatnonzero(margin <= allowances)
+        moved += offer(state, some[near], found.nominees[near], allowances[near])
 
     deciding: list[Callable[[], Nominated | None]] = []
     for first, stop in pieces(len(parts), _PIECES_IN_A_BATCH):

@@ -13,7 +13,7 @@ from threadpoolctl import ThreadpoolController
 
 from annealkit.clustering.square_error import Row
 from annealkit.compiling import piece
-from annealkit.compiling.lanes import padded
+from annealkit.compiling.lanes import LANES, first_at_most, load, padded
 from annealkit.compiling.threads import Threads, pieces
 from annealkit.inputs.arrays import Floats, Reals, Standardiser
 
@@ -23,9 +23,9 @@ _LEAST_EXPONENT, _MOST_EXPONENT = -20, 50
 # Rows are centred if the origin is so many times further from them, in squares, than their middle.
 _FAR_ORIGIN = 16
 _ROWS_FOR_SPREAD = 64
-# One product takes so many rows: enough to pay for BLAS's packing of the centres, but within a
-# number of multiplications that lets Ctrl-C through.
-_MOST_ROWS, _MOST_WORK = 512, 2e9
+# One product takes so many rows, to pay for BLAS's packing of the centres, or more up to so many
+# coordinates, to pay for the call. But its multiplications are bounded, to let Ctrl-C through.
+_USUAL_ROWS, _COORDINATES, _MOST_WORK = 512, 200_000, 2e9
 
 
 @cache
@@ -42,7 +42,8 @@ def product_threads(n_jobs: int | None) -> Iterator[Threads]:
 
 def product_pieces(n: int, centres: Reals) -> list[slice]:
     """Cut n rows into the pieces that one product takes."""
-    return [slice(*bounds) for bounds in pieces(n, min(_MOST_ROWS, _MOST_WORK / centres.size))]
+    size = max(_USUAL_ROWS, _COORDINATES / max(centres.shape))
+    return [slice(*bounds) for bounds in pieces(n, min(size, _MOST_WORK / centres.size))]
 
 
 @dataclass(frozen=True)
@@ -76,28 +77,40 @@ class Frame:
 
 @dataclass(frozen=True)
 class Products:
-    """Centres, ready to be multiplied by rows. They are padded to whole vectors."""
+    """Centres, ready to be multiplied by rows. Results are padded to whole vectors."""
 
     frame: Frame
-    doubled: Reals  # (padded k, d): −2c
+    doubled: Reals  # (k, d): −2c
     norms: Reals  # (padded k,): ‖c‖², and infinity in the padding
 
     @classmethod
     def of(cls, frame: Frame, scaled_centres: Reals, dtype: DTypeLike = np.float32) -> Self:
-        k, axes = scaled_centres.shape
-        doubled, norms = np.zeros((padded(k), axes), dtype), np.full(padded(k), np.inf, dtype)
+        norms = np.full(padded(len(scaled_centres)), np.inf, dtype)
         with np.errstate(over="ignore"):
             centres = frame.centred(scaled_centres, dtype)
-            np.multiply(centres, -2, out=doubled[:k])
-            np.vecdot(centres, centres, out=norms[:k])
-        return cls(frame, doubled, norms)
+            np.vecdot(centres, centres, out=norms[: len(centres)])
+            return cls(frame, -2 * centres, norms)
 
     def times(self, rows: Reals) -> tuple[Reals, Reals]:
-        """Return −2 x·c for each row and centre, and each row's ‖x‖², which may have overflowed."""
+        """Return −2 x·c for each row and centre, and each row's ‖x‖². Either may have overflowed."""
+        products = np.empty((len(rows), len(self.norms)), self.norms.dtype)
+        products[:, len(self.doubled) :] = 0
         with np.errstate(over="ignore", invalid="ignore"):
             scaled = rows if self.frame.scale == 1 else rows * self.frame.scale
-            centred = self.frame.centred(scaled, self.doubled.dtype)
-            return centred @ self.doubled.T, np.vecdot(centred, centred)
+            centred = self.frame.centred(scaled, products.dtype)
+            norms = np.vecdot(centred, centred)  # first, since it fetches the rows faster than BLAS
+            np.matmul(centred, self.doubled.T, out=products[:, : len(self.doubled)])
+        return products, norms
+
+
+@piece
+def place_of(values: Reals, i: Row, bound: float) -> int:
+    """The first place in a padded row whose value is at most `bound`, or else the row's length."""
+    for block in range(0, values.shape[1], LANES):
+        lane = first_at_most(load(values, (i, block)), bound)
+        if lane < LANES:
+            return block + lane
+    return int(values.shape[1])
 
 
 @piece

@@ -14,8 +14,9 @@ from annealkit.clustering.wide.transfers import NONE, Clusters, offer
 from annealkit.compiling.threads import Threads
 from annealkit.inputs.arrays import Floats, Integers
 
-_SPLIT_SWEEPS = 3
-_COORDINATES_IN_A_PIECE = 200_000  # so that later sweeps find the rows in the cache
+_SPLIT_SWEEPS = 2  # 3 gave the same error within 0.15%
+_COORDINATES_IN_A_PIECE = 200_000  # so that the second sweep finds the rows in the cache
+# A round fills at most this share of the clusters in use, so that only the better splits are made.
 _GROWTH = 0.5
 
 

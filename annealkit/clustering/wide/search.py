@@ -15,13 +15,24 @@ from annealkit.core.annealing import TRACE, Annealing, Trace
 from annealkit.inputs.arrays import Integers
 from annealkit.inputs.parameters import Callback
 
-_LEAST_SAMPLE_FOR_EACH_CLUSTER, _SAMPLE_GROWTH = 16, 4
+# Each sample is so many times the one before, so that together they add a third to the passes'
+# work. The first has at least the greater of the two sizes.
+_SAMPLE_GROWTH, _LEAST_SAMPLE, _LEAST_SAMPLE_FOR_EACH_CLUSTER = 4, 500, 16
+# The budget: passes over each sample, and over all rows. Four times as many gave up to 0.8% less
+# error, and a quarter up to 3% more. Doubling only the samples' gained nothing.
 _PASSES = 12
-_HOT, _MOST_MARGIN = 1.0, 0.2
+# Beyond the greater of these sizes, a sample gets no more work, down to the least passes.
+_AMPLE_SAMPLE, _AMPLE_FOR_EACH_CLUSTER, _LEAST_PASSES = 200_000, 500, 3
+# The first heat is the rows' median margin, but at most this, or separate clusters would be mixed.
+# No heat gave up to 0.4% more error. Twice the heat gave from 0.3% less to 0.4% more.
+_MOST_HEAT = 0.2
+_WARM_SHARE = 0.9  # of the passes. The rest are a descent
+_PASSES_BETWEEN_RELOCATIONS = 3  # 1 gave the same error within 0.5%, in up to 27% more time
+# A merger's cost and a split's gain both improve with repair. So at first a merger may cost more
+# than the gain, by this many times it, which falls to none over the share of the passes. 0 and 6
+# gave 0.6 and 1.3% more error on the plane, and within 0.25% elsewhere.
 _HOPE, _HOPEFUL_SHARE = 2.0, 0.75
-_LARGE_GAIN = 0.005
-_PASSES_BETWEEN_RELOCATIONS = 3
-_COLD_SHARE = 0.15
+_LARGE_GAIN = 0.005  # of the error: a round of relocations that gains more is repeated at once
 
 
 @dataclass
@@ -36,27 +47,36 @@ class Search:
     out_of_time: Callable[[], bool]
     report: Callback
     visited: int = 0  # rows so far, in all passes
-    planned: int = 1
+    planned: int = 1  # and in the whole search
+    passes_made: int = 0
 
-    def run(self, start: Integers | None) -> Annealing:
-        """Search from these labels, or from nothing. The trace is of the passes over all rows."""
-        n, k = len(self.state.rows), len(self.state.sizes)
-        sizes, passes = [n], math.ceil(_PASSES * self.effort)
-        while start is None and sizes[0] >= _SAMPLE_GROWTH * _LEAST_SAMPLE_FOR_EACH_CLUSTER * k:
+    def run(self, rows: Integers, start: Integers | None) -> Annealing:
+        """Search among these rows, from their labels or from nothing.
+
+        The trace is of the passes over all of them.
+        """
+        n, k = len(rows), len(self.state.sizes)
+        sizes, least = [n], max(_LEAST_SAMPLE, _LEAST_SAMPLE_FOR_EACH_CLUSTER * k)
+        while start is None and sizes[0] >= _SAMPLE_GROWTH * least:
             sizes.insert(0, sizes[0] // _SAMPLE_GROWTH)
-        self.planned = passes * sum(sizes)
+        self.planned = sum(size * self._passes(size) for size in sizes)
 
-        order = self.generator.permutation(n)
-        labels = np.zeros(sizes[0], np.int64) if start is None else start
-        offer(self.state, np.sort(order[: sizes[0]]), labels[:, None].copy(), np.zeros(sizes[0]))
-        self._fill(np.sort(order[: sizes[0]]))
+        order = self.generator.permutation(rows)
+        members = np.sort(order[: sizes[0]])
+        labels = np.zeros(len(members), np.int64) if start is None else start[members]
+        offer(self.state, members, labels.reshape(-1, 1), np.zeros(len(members)))
+        self._fill(members)
         trace = np.empty(0, TRACE)
         for size in sizes:
-            if self.out_of_time():
-                break
-            trace = self._anneal(np.sort(order[:size]), passes)
+            if not self.out_of_time():
+                records = self._anneal(np.sort(order[:size]), self._passes(size))
+                trace = records if size == n else trace
         stop = "interrupted" if self.out_of_time() else "budget"
-        return Annealing(math.nan, len(trace), self.visited, stop, trace)
+        return Annealing(math.nan, len(trace), self.passes_made, stop, trace)
+
+    def _passes(self, size: int) -> int:
+        ample = max(_AMPLE_SAMPLE, _AMPLE_FOR_EACH_CLUSTER * len(self.state.sizes))
+        return math.ceil(self.effort * max(_PASSES * min(ample / size, 1), _LEAST_PASSES))
 
     def _fill(self, members: Integers) -> None:
         """Split clusters until none is empty, or the members allow no more."""
@@ -67,16 +87,17 @@ class Search:
         """Cool over so many passes. The first is cold: new rows join, and the margin is measured."""
         state, margin, still, records = self.state, 0.0, False, []
         for done in range(passes):
-            warmth = max(1 - done / (passes * (1 - _COLD_SHARE)), 0)
-            if still:
+            warmth = max(1 - done / max(_WARM_SHARE * (passes - 1), 1), 0)
+            if still:  # no row has anywhere to go until a centre is relocated
                 self._go_on(len(members))
             else:
-                heat = _HOT * warmth * min(margin, _MOST_MARGIN)
+                heat = warmth * min(margin, _MOST_HEAT)
                 moved, margin = make_pass(
                     state, self.frame, members, heat, self.generator, self.threads, self._go_on
                 )
+                self.passes_made += 1
                 still = done > 0 and not moved
-                if len(members) == len(state.rows) and not self.out_of_time():
+                if not self.out_of_time():
                     cost, n = self._cost(), len(members)
                     records.append((heat * cost / n, math.nan, moved / n, cost, cost, cost, n))
             if done % _PASSES_BETWEEN_RELOCATIONS == 0 and warmth > 0:
