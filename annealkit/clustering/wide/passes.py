@@ -14,6 +14,9 @@ from annealkit.inputs.arrays import Floats, Integers
 
 # Threads share a batch's pieces. More would keep more threads busy, but with older centres.
 _PIECES_IN_A_BATCH = 8
+# Centres move during a pass, so a row is also looked at if it is within this share of the median
+# margin of moving. 0 gave 0.4% more error on the plane.
+_REACH = 0.3
 
 
 class Passed(NamedTuple):
@@ -49,7 +52,7 @@ def make_pass(
         state.squares[some] = found.squares
         margins.append(np.partition(margin, len(margin) // 2)[len(margin) // 2])
         allowances = heat * generator.exponential(size=len(some))
-        near = np.flatnonzero(margin <= allowances)
+        near = np.flatnonzero(margin <= allowances + _REACH * max(margins[-1], 0))
         moved += offer(state, some[near], found.nominees[near], allowances[near])
 
     deciding: list[Callable[[], Nominated | None]] = []

@@ -24,8 +24,8 @@ _PASSES = 12
 # Beyond the greater of these sizes, a sample gets no more work, down to the least passes.
 _AMPLE_SAMPLE, _AMPLE_FOR_EACH_CLUSTER, _LEAST_PASSES = 200_000, 500, 3
 # The first heat is the rows' median margin, but at most this, or separate clusters would be mixed.
-# No heat gave up to 0.4% more error. Twice the heat gave from 0.3% less to 0.4% more.
-_MOST_HEAT = 0.2
+# 0.2 and 1 gave up to 0.7 and 0.2% more error.
+_MOST_HEAT = 0.5
 _WARM_SHARE = 0.9  # of the passes. The rest are a descent
 _PASSES_BETWEEN_RELOCATIONS = 3  # 1 gave the same error within 0.5%, in up to 27% more time
 # A merger's cost and a split's gain both improve with repair. So at first a merger may cost more
