@@ -8,9 +8,10 @@ from scipy.sparse import issparse, sparray, spmatrix
 from annealkit.clustering.relocation.fitting import KMeansPartition, fit_kmeans
 from annealkit.clustering.relocation.nearest import nearest_in_any_unit
 from annealkit.clustering.sparse.distances import nearest_centres, squared_distances
-from annealkit.clustering.sparse.fitting import as_rows, fit_sparse
+from annealkit.clustering.sparse.fitting import fit_sparse
+from annealkit.clustering.sparse.rows import as_rows
 from annealkit.clustering.wide.fitting import fit_wide, is_wide
-from annealkit.clustering.wide.nearest import distances_wide, nearest_wide
+from annealkit.clustering.wide.nearest import distances_wide, labels_wide, nearest_wide
 from annealkit.compiling.threads import Threads
 from annealkit.inputs.arrays import Floats, Integers, Reals
 from annealkit.inputs.parameters import Callback
@@ -18,7 +19,7 @@ from annealkit.inputs.parameters import Callback
 Rows: TypeAlias = Reals | sparray | spmatrix
 
 # Matrix products find the nearest centre sooner from so many columns, or from fewer with many centres.
-_WIDE, _NEARLY_WIDE, _MANY_CENTRES = 100, 32, 100
+_WIDE, _NEARLY_WIDE, _MANY_CENTRES = 96, 32, 100
 
 
 def fit_by_shape(
@@ -51,11 +52,24 @@ def fit_by_shape(
 
 def nearest_by_shape(rows: Rows, centres: Reals, n_jobs: int | None) -> tuple[Integers, Floats]:
     """Return each row's nearest centre, and its squared distance."""
-    if not issparse(rows):
-        by_products = rows.shape[1] >= (_NEARLY_WIDE if len(centres) >= _MANY_CENTRES else _WIDE)
-        return (nearest_wide if by_products else nearest_in_any_unit)(rows, centres, n_jobs)
-    with Threads(n_jobs) as threads:
-        return nearest_centres(as_rows(rows), centres, threads)
+    if issparse(rows):
+        with Threads(n_jobs) as threads:
+            return nearest_centres(as_rows(rows), centres, threads)
+    return (nearest_wide if _by_products(rows, centres) else nearest_in_any_unit)(
+        rows, centres, n_jobs
+    )
+
+
+def labels_by_shape(rows: Rows, centres: Reals, n_jobs: int | None) -> Integers:
+    """The same centres, which on wide rows are found sooner than their distances."""
+    if _by_products(rows, centres):
+        return labels_wide(rows, centres, n_jobs)
+    return nearest_by_shape(rows, centres, n_jobs)[0]
+
+
+def _by_products(rows: Rows, centres: Reals) -> bool:
+    least = _NEARLY_WIDE if len(centres) >= _MANY_CENTRES else _WIDE
+    return not issparse(rows) and rows.shape[1] >= least
 
 
 def distances_by_shape(rows: Rows, centres: Reals, n_jobs: int | None) -> Reals:

@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from annealkit.clustering.by_shape import nearest_by_shape
+from annealkit.clustering.by_shape import labels_by_shape
 from annealkit.clustering.criteria.fitting import CriterionLike, fit_criterion
 from annealkit.clustering.criteria.problem import count_objects
 from annealkit.clustering.medoids.fitting import nearest_medoids
@@ -209,7 +209,7 @@ class CriterionClustering(ClusterMixin, BaseEstimator):
         rows = validate_data(self, X, dtype=np.float64, reset=False)
         if self._medoids:
             return nearest_medoids(self._medoids, rows)
-        return nearest_by_shape(rows, self.cluster_centers_, None)[0]
+        return labels_by_shape(rows, self.cluster_centers_, None)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

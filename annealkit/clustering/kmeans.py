@@ -4,6 +4,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import issparse
 from sklearn.base import (
     BaseEstimator,
     ClassNamePrefixFeaturesOutMixin,
@@ -13,9 +14,15 @@ from sklearn.base import (
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from annealkit.clustering.by_shape import Rows, distances_by_shape, fit_by_shape, nearest_by_shape
+from annealkit.clustering.by_shape import (
+    Rows,
+    distances_by_shape,
+    fit_by_shape,
+    labels_by_shape,
+    nearest_by_shape,
+)
 from annealkit.inputs.arrays import Floats, Integers, Reals
-from annealkit.inputs.estimators import Array, RandomState, checked_weights, generator_from
+from annealkit.inputs.estimators import Centres, RandomState, checked_weights, generator_from
 from annealkit.inputs.parameters import Callback, ClusterCount, Effort, Positive
 from annealkit.inputs.validation import check_parameters
 
@@ -56,7 +63,7 @@ class AnnealedKMeans(
     inertia_ : float
         The weighted sum of squared distances to those centres, recomputed in float64.
     n_iter_ : int
-        The number of trials.
+        The number of steps of the search: trials, or on wide rows passes.
     trace_ : structured ndarray
         For each chain, its `temperature`, `share_accepted`, and `least`, `mean` and `greatest` cost.
 
@@ -84,7 +91,7 @@ class AnnealedKMeans(
         random_state: RandomState = None,
         n_jobs: int | None = None,
         *,
-        init: Array | None = None,
+        init: Centres | None = None,
         time_limit: Positive | None = None,
         callback: Callback | None = None,
     ) -> None:
@@ -139,7 +146,8 @@ class AnnealedKMeans(
         array([[ 1.],
                [11.]])
         """
-        return self._nearest(X)[0].astype(np.int32)
+        labels = labels_by_shape(self._checked(X), self.cluster_centers_, self.n_jobs)
+        return labels.astype(np.int32)
 
     def score(
         self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
@@ -177,7 +185,8 @@ class AnnealedKMeans(
     def _start(self, columns: int) -> Floats | None:
         if self.init is None:
             return None
-        centres: Floats = check_array(self.init, dtype=np.float64, order="C", input_name="init")
+        given = self.init.toarray() if issparse(self.init) else self.init  # type: ignore[union-attr]
+        centres: Floats = check_array(given, dtype=np.float64, order="C", input_name="init")
         if centres.shape != (shape := (self.n_clusters, columns)):
             raise ValueError(f"init has the shape {centres.shape}, and needs {shape}")
         return centres

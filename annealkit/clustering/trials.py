@@ -21,8 +21,7 @@ from annealkit.inputs.arrays import Floats
 from annealkit.inputs.parameters import Callback
 from annealkit.random import Stream, below, uniform
 
-# NumPy's booleans, since numba would compile a kernel once for each of Python's two.
-KEEP, UNDO = np.bool_(True), np.bool_(False)
+KEEP, UNDO = True, False
 
 # This share of the trials takes as host one of the victim's so many nearest neighbours. A share of
 # 0.25 gave up to 0.06% more error, and of 1 gave 0.3 to 0.9% more. 2 and 10 neighbours did as well.
@@ -89,7 +88,7 @@ class Regroupable(Protocol):
     def take_work(self) -> float:
         """The work done since the last call, in any unit that grows with its time."""
 
-    def end_trial(self, keep: np.bool_) -> None:
+    def end_trial(self, keep: bool) -> None:
         """KEEP or UNDO the logged changes."""
 
     def remember(self) -> None:

@@ -42,8 +42,9 @@ def check_distinct(k: int, distinct: int, which: str = "") -> None:
     """Refuse more clusters than points, which would repeat a centre."""
     if distinct < k:
         raise ValueError(
-            f"{k} clusters are asked for, but beyond rounding there are only {distinct} distinct "
-            f"points{which}"
+            f"{k} clusters are asked for, but beyond rounding there "
+            f"{'is only 1 distinct point' if distinct == 1 else f'are only {distinct} distinct points'}"
+            f"{which}"
         )
 
 

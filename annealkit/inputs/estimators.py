@@ -23,7 +23,13 @@ def _array_like(value: object) -> object:
     return value
 
 
-Array = Annotated[ArrayLike, PlainValidator(_array_like)]
+def _centres(value: object) -> object:
+    if isinstance(value, str):
+        raise ValueError("an array of centres, or else left out: the usual start is k-means++")
+    return value if issparse(value) else _array_like(value)
+
+
+Centres = Annotated[ArrayLike, PlainValidator(_centres)]
 # A label for each object, or None for one that has none yet. The search checks the elements.
 PartialLabels = Annotated[ArrayLike | Sequence[int | None], PlainValidator(_array_like)]
 

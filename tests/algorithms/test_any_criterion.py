@@ -13,7 +13,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from annealkit import AnnealedKMeans, CriterionClustering, Incremental
 from annealkit.clustering.criteria.problem import Problem
-from annealkit.clustering.regrouping.groups import YES, Groups
+from annealkit.clustering.regrouping.groups import Groups
 from annealkit.clustering.regrouping.move import Regrouping
 from annealkit.clustering.sizes import Sizes
 from annealkit.clustering.square_error import square_error
@@ -148,7 +148,10 @@ def test_trial_keeps_the_limits_and_the_cost_and_can_be_undone(k, least, slack, 
     problem = Problem.of("thresholded", generator.random((n, 2)), "euclidean", 0.3, limits)
     start = problem.at(limits.completed(np.full(n, -1), k, generator))
     groups = Groups.of(problem.part, problem.rows, start.labels, k, limits, start.cost)
-    move, stream = Trial.on(Regrouping(groups, YES, 0.0, start.labels), 0, 1), new_stream(generator)
+    move, stream = (
+        Trial.on(Regrouping(groups, True, 0.0, start.labels), 0, 1),
+        new_stream(generator),
+    )
     for _ in range(12):
         before, cost = groups.state.labels.copy(), move.state.cost()
         change, proposal = move.propose(stream, np.inf)

@@ -16,6 +16,8 @@ from annealkit.clustering.annealing import anneal_partition
 from annealkit.clustering.forgy import forgy
 from annealkit.clustering.limited.fitting import fit_limited
 from annealkit.clustering.sizes import Sizes
+from annealkit.clustering.wide.fitting import fit_wide
+from annealkit.clustering.wide.nearest import distances_wide
 from annealkit.compiling import kernel
 from annealkit.compiling.lanes import filled, load, store, total
 from annealkit.mapping.annealing import anneal_map
@@ -139,6 +141,7 @@ def kernels_with_lanes_all_run():
             AnnealedKMeans(k, random_state=0).fit(patterns).predict(patterns[:5])
         fit_limited(patterns, k, Sizes(211 // k, 211 // k + 1, k), effort=0.1, seed=0)
         AnnealedKMeans(k, 0.1, random_state=0).fit(csr_array(patterns))
+        distances_wide(patterns, fit_wide(patterns, k, effort=0.3, seed=0).centres)
     for n, k in ((3, 2), (16, 15), (32, 16), (47, 17), (211, 5)):
         pairs = pdist(patterns[:n])
         CriterionClustering("medoids", k, metric="precomputed", random_state=0).fit(pairs)

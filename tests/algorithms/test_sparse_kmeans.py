@@ -31,6 +31,13 @@ def test_is_below_ten_starts_of_kmeans_where_there_are_no_groups():
     assert ours < KMeans(12, n_init=10, random_state=0).fit(rows).inertia_
 
 
+def test_time_stamps_that_some_rows_lack_do_not_blur_the_other_columns():
+    rows, truth = topics([40] * 6, columns=200)
+    stamps = np.where(truth < 2, 0, 1.7e9)[:, None]
+    labels = AnnealedKMeans(6, random_state=0).fit_predict(sparse.hstack([rows / 10, stamps]))
+    assert adjusted_rand_score(truth, labels) == 1
+
+
 @settings(max_examples=25)
 @given(st.integers(0, 999), st.sampled_from([0, 1e9]), st.sampled_from([1, 1e-120, 1e120]))
 def test_result_is_consistent_whatever_the_rows(seed, offset, scale):

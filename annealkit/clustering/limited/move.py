@@ -67,7 +67,7 @@ class Relocating:
         work, self._steps_taken = self.lloyd.steps - self._steps_taken, self.lloyd.steps
         return work
 
-    def end_trial(self, keep: np.bool_) -> None:
+    def end_trial(self, keep: bool) -> None:
         if keep:
             self.kept = self.lloyd.solution()
             self._estimate()

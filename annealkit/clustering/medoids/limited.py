@@ -168,7 +168,7 @@ class Limited:
         work, self.assignments = self.assignments, 0
         return work
 
-    def end_trial(self, keep: np.bool_) -> None:
+    def end_trial(self, keep: bool) -> None:
         self.now = self.kept = self.now if keep else self.kept
         if keep:
             _, labels, paid, prices, _ = self.now

@@ -139,7 +139,7 @@ class Swaps(NamedTuple):
         """A trial that only leads back counts for more. Where most do, there is little to find."""
         return _FRUITLESS if _is_back(self) else 1 / _FRUITLESS
 
-    def end_trial(self, keep: np.bool_) -> None:
+    def end_trial(self, keep: bool) -> None:
         end_changes(self, keep)
 
     def remember(self) -> None:
@@ -281,7 +281,7 @@ def _is_back(state: Swaps) -> bool:
 
 
 @kernel
-def end_changes(state: Swaps, keep: np.bool_) -> None:
+def end_changes(state: Swaps, keep: bool) -> None:
     """KEEP or UNDO the trial. Undoing copies, so a wild trial leaves no rounding in the table."""
     tally, k = state.tally[0], state.medoids.shape[1]
     source, target = KEPT, NOW

@@ -10,7 +10,6 @@ from annealkit.clustering.sizes import Sizes
 from annealkit.compiling import compiled
 from annealkit.inputs.arrays import Floats, Integers, Records
 
-YES, NO = np.bool_(True), np.bool_(False)  # numba would compile once for each of Python's two
 NONE = -1  # no object, or no label
 NEIGHBOURS = 8  # the other clusters that a cluster's members are offered to
 

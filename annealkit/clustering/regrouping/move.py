@@ -3,9 +3,7 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
-from annealkit.clustering.regrouping.groups import NO, NONE, YES, Groups
+from annealkit.clustering.regrouping.groups import NONE, Groups
 from annealkit.clustering.regrouping.repair import best_label, scan, survey
 from annealkit.clustering.trials import log_uniform
 from annealkit.compiling import compiled, piece, routine
@@ -22,7 +20,7 @@ def _evict(groups: Groups, i: int, kept: int) -> bool:
     """Send `i`, and those after it in its list, each to its best cluster, until `kept` are left."""
     while i != NONE and groups.state.sizes[groups.state.labels[i]] > kept:
         following = groups.members[i]["next"]
-        label, change = best_label(groups, i, YES, YES, NO)
+        label, change = best_label(groups, i, everywhere=True, free=True, opens=False)
         if label == NONE:
             return False
         groups.move(i, label, change)
@@ -54,7 +52,7 @@ class Regrouping(NamedTuple):
     """A labelling as trials.py wants it. Its work is counted in changes priced."""
 
     groups: Groups
-    swaps: np.bool_  # whether a size limit could call for them
+    swaps: bool  # whether a size limit could call for them
     least_gain: float  # of a move: less may be rounding
     best_labels: Integers
 
@@ -82,7 +80,7 @@ class Regrouping(NamedTuple):
             return math.inf
         last, old = groups.clusters[victim]["first"], sizes[victim]
         if old == 1 and groups.may_leave(victim):
-            label, change = best_label(groups, last, YES, YES, NO)
+            label, change = best_label(groups, last, everywhere=True, free=True, opens=False)
             if self.cost() + change < before - self.least_gain:  # it is better gone
                 groups.move(last, label, change)
                 return self.cost()
@@ -97,20 +95,20 @@ class Regrouping(NamedTuple):
         groups.tally[0]["newcomer"] = victim
         # A split from one object is rough. Let it find its direction before it is judged.
         for label in (host, victim, host):
-            scan(groups, label, np.bool_(label == victim), self.swaps, self.least_gain)
+            scan(groups, label, label == victim, self.swaps, self.least_gain)
         for rank in range(groups.neighbours.shape[1]):
             groups.clusters[groups.neighbours[host, rank]]["queued"] |= rank < _WOKEN
         return dissolved
 
     def repair(self, goal: float) -> bool:
-        return self.scan_queued(NO)
+        return self.scan_queued(False)
 
-    def scan_queued(self, everywhere: np.bool_) -> bool:
+    def scan_queued(self, everywhere: bool) -> bool:
         groups, before = self.groups, self.cost()
         for label in range(len(groups.clusters)):
             if groups.clusters[label]["queued"]:
                 groups.clusters[label]["queued"] = 0
-                unlisted = np.bool_(everywhere or label == groups.tally[0]["newcomer"])
+                unlisted = everywhere or label == groups.tally[0]["newcomer"]
                 scan(groups, label, unlisted, self.swaps, self.least_gain)
         return self.cost() < before
 
@@ -124,7 +122,7 @@ class Regrouping(NamedTuple):
         work, tally["work"] = tally["work"], 0
         return float(work)
 
-    def end_trial(self, keep: np.bool_) -> None:
+    def end_trial(self, keep: bool) -> None:
         _end_trial(self.groups, keep)
 
     def remember(self) -> None:
@@ -133,7 +131,7 @@ class Regrouping(NamedTuple):
 
 
 @routine
-def _end_trial(groups: Groups, keep: np.bool_) -> None:
+def _end_trial(groups: Groups, keep: bool) -> None:
     tally = groups.tally[0]
     for i in groups.moved[: tally["moved"]]:
         old, groups.members[i]["old_label"] = groups.members[i]["old_label"], NONE

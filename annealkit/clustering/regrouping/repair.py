@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from annealkit.clustering.regrouping.groups import NONE, YES, Groups
+from annealkit.clustering.regrouping.groups import NONE, Groups
 from annealkit.compiling import piece, routine
 
 _MEMBERS_SURVEYED = 24
@@ -12,7 +12,7 @@ _MEMBERS_SURVEYED = 24
 
 @routine
 def best_label(
-    groups: Groups, i: int, everywhere: np.bool_, free: np.bool_, opens: np.bool_
+    groups: Groups, i: int, everywhere: bool, free: bool, opens: bool
 ) -> tuple[int, float]:
     """Where `i` would best go, among its cluster's neighbours or `everywhere`, and the change.
 
@@ -21,7 +21,7 @@ def best_label(
     """
     own, newcomer = groups.state.labels[i], groups.tally[0]["newcomer"]
     listed, count = groups.neighbours.shape[1], len(groups.clusters)
-    everywhere = everywhere or np.bool_(listed == count - 1)
+    everywhere = everywhere or listed == count - 1
     best, least, may_open = NONE, math.inf, opens and groups.limits.least == 1
     for place in range(count if everywhere else listed + 1):
         label = (
@@ -71,9 +71,7 @@ def _swap(groups: Groups, i: int, label: int, change: float, least_gain: float) 
 
 
 @routine
-def scan(
-    groups: Groups, own: int, everywhere: np.bool_, swaps: np.bool_, least_gain: float
-) -> None:
+def scan(groups: Groups, own: int, everywhere: bool, swaps: bool, least_gain: float) -> None:
     """Give each member its best label. Queue the clusters that change."""
     for label in range(len(groups.clusters) if swaps else 0):
         groups.clusters[label]["partner"] = NONE
@@ -81,10 +79,10 @@ def scan(
     while i != NONE:
         following = groups.members[i]["next"]  # read now, since a move changes it
         # Twice, only if the best move is blocked and no swap helps: then the best that is free.
-        for free in (np.bool_(not swaps), YES):
+        for free in (not swaps, True):
             if free and not groups.may_leave(own):
                 break
-            label, change = best_label(groups, i, everywhere, free, YES)
+            label, change = best_label(groups, i, everywhere, free, opens=True)
             if not change < -least_gain:
                 break
             if groups.may_leave(own) and groups.may_join(label):

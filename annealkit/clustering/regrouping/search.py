@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from annealkit.clustering.criteria.problem import Labelled, Problem
-from annealkit.clustering.regrouping.groups import YES, Groups
+from annealkit.clustering.regrouping.groups import Groups
 from annealkit.clustering.regrouping.move import Regrouping
 from annealkit.clustering.sizes import Sizes
 from annealkit.clustering.trials import KEEP, Budget, anneal_trials, usual_trials
@@ -57,18 +57,18 @@ class Regrouper:
         groups = Groups.of(
             problem.part, problem.rows, start.labels, self.k, self.limits, start.cost
         )
-        swaps = np.bool_(self.limits.could_bind(n) and not problem.plain)
+        swaps = self.limits.could_bind(n) and not problem.plain
         state = Regrouping(groups, swaps, _ROUNDING * abs(start.cost) / n, start.labels.copy())
         run_pass = _run_pass if problem.plain else specialised(_run_pass, state)
         with problem.blamed():
             for passes in range(_MOST_PASSES):
                 before = state.cost()
                 groups.clusters["queued"] = 1
-                run_pass(state, YES)
+                run_pass(state, True)
                 if before - state.cost() <= _SETTLED * (start.cost - state.cost()) * (passes > 0):
                     break
             groups.clusters["turnover"] = n  # so that each is surveyed
-            run_pass(state, YES)
+            run_pass(state, True)
         return state
 
     def _ended(self, start: Labelled, state: Regrouping) -> Labelled:
@@ -77,6 +77,6 @@ class Regrouper:
         return replace(start, cost=cost, labels=labels) if cost < start.cost else start
 
 
-def _run_pass(state: Regrouping, everywhere: np.bool_) -> None:
+def _run_pass(state: Regrouping, everywhere: bool) -> None:
     state.scan_queued(everywhere)
     state.end_trial(KEEP)

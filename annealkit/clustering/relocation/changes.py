@@ -1,7 +1,5 @@
 """Transfers of single patterns, and the log from which all since the last verdict can be undone."""
 
-import numpy as np
-
 from annealkit.clustering.relocation.clusters import (
     LOGGED,
     NONE,
@@ -97,7 +95,7 @@ def _recount(
 
 
 @kernel
-def end_changes(state: Clusters, keep: np.bool_) -> None:
+def end_changes(state: Clusters, keep: bool) -> None:
     """KEEP or UNDO the logged changes, and empty the log and the queue."""
     tally = state.tally[0]
     for i in state.moved[: tally["moved"]]:

@@ -157,7 +157,7 @@ class Relocating(NamedTuple):
         scanned, tally["scanned"] = tally["scanned"], 0
         return float(scanned)
 
-    def end_trial(self, keep: np.bool_) -> None:
+    def end_trial(self, keep: bool) -> None:
         end_changes(self.state, keep)
 
     def remember(self) -> None:

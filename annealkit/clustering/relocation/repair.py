@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from annealkit.clustering.relocation.changes import transfer
 from annealkit.clustering.relocation.clusters import NONE, NOW, REPAIRED, Clusters, copy_centre
 from annealkit.clustering.relocation.nearest import squared_distances
@@ -13,8 +11,7 @@ from annealkit.compiling import kernel, piece
 from annealkit.compiling.lanes import LANES, first, first_at_most, greater, least, load
 from annealkit.inputs.arrays import Integers
 
-# NumPy's booleans, since numba would compile a kernel once for each of Python's two.
-EVICT, OFFER = np.bool_(True), np.bool_(False)
+EVICT, OFFER = True, False
 
 # About float32's rounding. A member that is all but this share of its cluster's weight would leave
 # a rest that may round to zero or below.
@@ -27,7 +24,7 @@ _FAIR_PART = 0.05
 
 
 @kernel
-def scan(state: Clusters, label: int, evict: np.bool_) -> None:
+def scan(state: Clusters, label: int, evict: bool) -> None:
     """OFFER each member to the cluster's neighbours, or EVICT all, each to its best one.
 
     The sixteen distances, to centres as they stood at the start, only nominate a move: `transfer`

@@ -13,6 +13,7 @@ from annealkit.clustering.lloyd import lloyd
 from annealkit.clustering.regrouping.start import seeded_labels
 from annealkit.clustering.relocation.fitting import NO_RUN, KMeansPartition
 from annealkit.clustering.sparse.distances import nearest_centres
+from annealkit.clustering.sparse.rows import Parted, as_rows
 from annealkit.clustering.sparse.search import SparseClusters
 from annealkit.clustering.trials import Budget, anneal_trials, usual_trials
 from annealkit.compiling.threads import Threads
@@ -23,18 +24,12 @@ from annealkit.inputs.parameters import Callback
 from annealkit.random import new_stream
 
 _CLUSTERS_IN_A_TRIAL = 8  # whose rows are nominated, on the average
-_PASSES_FOR_TRIALS = 8  # over all rows, at effort 1
+# Where clusters leave more than this share of the variance, as in text, trials gain little, and get
+# only the time of so many passes over all rows.
+_DIFFUSE, _PASSES_FOR_TRIALS = 0.7, 8
 _VALUES_FOR_TRIALS = 3e6  # a small problem can afford more: this many, times its passes
 _ITERATIONS = 2
 _SEARCH_SHARE = 0.9  # of the progress that is reported
-
-
-def as_rows(matrix: sparray | spmatrix) -> csr_array:
-    """A float64 copy, with each value once and none that is 0."""
-    rows = csr_array(matrix, dtype=np.float64, copy=True)
-    rows.sum_duplicates()
-    rows.eliminate_zeros()
-    return rows
 
 
 def fit_sparse(
@@ -58,9 +53,8 @@ def fit_sparse(
     all_count = bool(weights.all())
     counted = weights[weights > 0] / weights.max()
     patterns = everything if all_count else everything[weights > 0]
-    rows = _centred(patterns)
-    # Equal rows have equal products with anything, and others hardly do.
-    equal = RowIndex(rows @ np.random.default_rng(0).random((rows.shape[1], 2))).groups
+    rows = Parted.of(patterns)
+    equal = RowIndex(rows.signatures()).groups
     n = len(equal.first)
     check_distinct(k, n, "" if all_count else " with a positive weight")
 
@@ -77,17 +71,17 @@ def fit_sparse(
         labels, run = np.arange(n) % k, NO_RUN  # the answer, if k is 1 or n
         if 1 < k < n:
             rows, merged = (
-                rows if equal.trivial else rows[equal.first],
+                rows if equal.trivial else rows.among(equal.first),
                 np.asarray(np.bincount(equal.group, counted), np.float64),
             )
             if start is None:
-                labels = _seeded(rows, k, generator)
+                labels = seeded_labels(rows.distances(), n, k, generator)
             else:
                 labels = nearest_centres(patterns[equal.first], start / unit, threads)[0]
             labels, run = _search(
                 partial(SparseClusters, rows, merged, k=k, threads=threads),
                 labels,
-                _budget(rows, k, effort),
+                partial(_budget, rows, k, effort),
                 generator,
                 lambda share: report(_SEARCH_SHARE * share),
                 lambda: time.monotonic() > deadline,
@@ -101,44 +95,26 @@ def fit_sparse(
         )
         if not all_count:
             labels = nearest_centres(everything, centres, threads)[0]
-    scale = unit * unit * weights.max()
+    scale = unit * unit * float(weights.max())
     error = finite(float(squares @ counted) * scale, "square error")
     rescale(run.trace, scale)
     report(1.0)
     return KMeansPartition(labels, error, **vars(replace(run, cost=error)), centres=centres * unit)
 
 
-def _centred(patterns: csr_array) -> csr_array:
-    """Keep the columns that are used. One that every row has may hold an offset, and loses it."""
-    counts = np.bincount(patterns.indices, minlength=patterns.shape[1])
-    used, values = counts > 0, patterns.data
-    if (full := counts == patterns.shape[0]).any():
-        values = values - (patterns[[0]].toarray()[0] * full)[patterns.indices]
-    columns = (np.cumsum(used) - 1)[patterns.indices]
-    return csr_array((values, columns, patterns.indptr), (patterns.shape[0], max(used.sum(), 1)))
-
-
-def _seeded(rows: csr_array, k: int, generator: np.random.Generator) -> Integers:
-    lengths, by_column = rows.power(2).sum(axis=1), rows.T.tocsr()
-
-    def distances_from(some: Integers) -> Floats:
-        squares = lengths[some, None] + lengths - 2 * (rows[some] @ by_column).toarray()
-        return np.asarray(np.sqrt(np.maximum(squares, 0)))
-
-    return seeded_labels(distances_from, rows.shape[0], k, generator)
-
-
-def _budget(rows: csr_array, k: int, effort: float) -> Budget:
-    work = min(_CLUSTERS_IN_A_TRIAL / k, 3) * rows.shape[0]
-    passes = max(_PASSES_FOR_TRIALS, _VALUES_FOR_TRIALS / max(rows.nnz, 1))
-    share = min(passes * rows.shape[0] / work / usual_trials(k, 1), 1)
+def _budget(rows: Parted, k: int, effort: float, unexplained: float) -> Budget:
+    """`unexplained` is the share of the rows' variance that the first descent has left."""
+    n, values = rows.small.shape[0], max(rows.small.nnz, 1)
+    work = min(_CLUSTERS_IN_A_TRIAL / k, 3) * n
+    passes = max(_PASSES_FOR_TRIALS, _VALUES_FOR_TRIALS / values)
+    share = min(passes * n / work / usual_trials(k, 1), 1) if unexplained > _DIFFUSE else 1
     return Budget(share * usual_trials(k, effort), work, most_in_a_chain=1)
 
 
 def _search(
     state_of: Callable[[Integers], SparseClusters],
     labels: Integers,
-    budget: Budget,
+    budget_for: Callable[[float], Budget],
     generator: np.random.Generator,
     report: Callback,
     out_of_time: Callable[[], bool],
@@ -146,6 +122,7 @@ def _search(
     state = state_of(labels)
     state.descend(out_of_time)
     state.remember()
+    budget = budget_for(state.cost() / (state.variance() or 1))
     stream = new_stream(generator)
     run, best = anneal_trials(state, state.unit(), budget, stream, report, out_of_time, True)
     if best < state.cost():

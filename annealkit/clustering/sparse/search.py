@@ -4,9 +4,10 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from annealkit.clustering.sparse.sums import SIZE, Sums, nominate, transfer
+from annealkit.clustering.sparse.rows import Parted
+from annealkit.clustering.sparse.sums import LARGE, LENGTH, SIZE, WEIGHT, Sums, nominate, transfer
+from annealkit.clustering.trials import log_uniform
 from annealkit.compiling.lanes import LANES
 from annealkit.compiling.threads import Threads, pieces
 from annealkit.inputs.arrays import Booleans, Floats, Integers
@@ -17,6 +18,7 @@ _BLOCKS_IN_A_PASS, _LEAST_BLOCK = 16, 64
 _WORK_IN_A_PIECE = 60_000  # values times vectors of clusters, about a fifth of a millisecond
 _SETTLED = 2e-5  # a descent ends when a pass gains less than this share of the cost
 _MOST_PASSES = 100
+_MOST_DRAWS = 8  # members of the host, drawn by their errors, of which the farthest splits it
 _STIRRED = 0.05  # a cluster with this turnover has its surroundings repaired
 _STALE = 0.15  # and with this, it counts as never split
 
@@ -25,13 +27,13 @@ class SparseClusters:
     """A partition as trials.py wants it. Its work is counted in rows nominated."""
 
     def __init__(
-        self, rows: csr_array, weights: Floats, labels: Integers, k: int, threads: Threads
+        self, rows: Parted, weights: Floats, labels: Integers, k: int, threads: Threads
     ) -> None:
         self._state, self._k, self._threads = Sums.of(rows, weights, labels, k), k, threads
         self.labels = self._state.labels
         self._cost = float(self._state.errors(k).sum())
         self._nominees, self._rises = np.zeros(len(labels), np.int64), np.zeros(len(labels))
-        self._piece = _WORK_IN_A_PIECE / (max(rows.nnz / len(labels), 1) * -(-k // LANES))
+        self._piece = _WORK_IN_A_PIECE / (max(rows.small.nnz / len(labels), 1) * -(-k // LANES))
         self._split_shares, self._host_error, self._work = np.ones(k), 0.0, 0
         self._changed = np.zeros(k, bool)
         self._keep()
@@ -51,6 +53,15 @@ class SparseClusters:
         return (
             min(self._cost / self._k, float(np.median(np.abs(self._removal_costs))) / 2) or 1e-300
         )
+
+    def variance(self) -> float:
+        """The square error of all rows as one cluster."""
+        state, k = self._state, self._k
+        weights = np.maximum(state.clusters[WEIGHT, :k], np.finfo(float).tiny)
+        large = state.clusters[LARGE:, :k]
+        lengths = state.clusters[LENGTH, :k] + (large**2).sum(axis=0)
+        whole = np.append(state.sums.sum(axis=1), large.sum(axis=1))
+        return self._cost + max(float((lengths / weights).sum() - whole @ whole / weights.sum()), 0)
 
     def label_count(self) -> int:
         return self._k
@@ -78,8 +89,10 @@ class SparseClusters:
             return math.inf
         self._host_error = float(state.errors(self._k)[host])
         self._nominate(hosted)  # the victim is empty, so each rise is the row's own error, negated
-        shares = np.cumsum(np.maximum(-self._rises[hosted], 0))
-        seed = hosted[min(shares.searchsorted(uniform(stream) * shares[-1]), len(hosted) - 1)]
+        errors, draws = np.maximum(-self._rises[hosted], 0), log_uniform(stream, _MOST_DRAWS)
+        steps = (uniform(stream) + np.arange(draws)) / draws * errors.sum()
+        drawn = np.minimum(errors.cumsum().searchsorted(steps), len(hosted) - 1)
+        seed = hosted[drawn[errors[drawn].argmax()]]
         self._move(np.array([seed]), np.array([victim]), forced=True)
         # A split from one row is rough. Let it find its direction before it is judged.
         self._move(hosted, np.full(len(hosted), victim), forced=False)
@@ -102,7 +115,7 @@ class SparseClusters:
         work, self._work = self._work, 0
         return float(work)
 
-    def end_trial(self, keep: np.bool_) -> None:
+    def end_trial(self, keep: bool) -> None:
         if keep:
             self._split_shares[self._turned_over(self._kept, _STALE)] = 1
             self._keep()

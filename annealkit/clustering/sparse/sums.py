@@ -4,10 +4,10 @@ import math
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.sparse import csr_array
 
+from annealkit.clustering.sparse.rows import Parted
 from annealkit.clustering.square_error import transfer_factor
-from annealkit.compiling import kernel, piece
+from annealkit.compiling import kernel, piece, routine
 from annealkit.compiling.lanes import (
     LANES,
     filled,
@@ -21,9 +21,9 @@ from annealkit.compiling.lanes import (
 )
 from annealkit.inputs.arrays import Floats, Integers
 
-# The rows of `Sums.clusters`: a cluster's weight, its sum's squared length, the weighted squared
-# lengths of its rows, its number of rows, infinity in the padding, and its own number.
-WEIGHT, LENGTH, SQUARES, SIZE, BARRED, LABEL = _FACTS = range(6)
+# The rows of `Sums.clusters`: a cluster's weight, its sum's squared length, its square error, its
+# number of rows, infinity in the padding, its own number, and from there on its large columns' sums.
+WEIGHT, LENGTH, ERROR, SIZE, BARRED, LABEL, LARGE = range(7)
 # A move must gain this share of the squared lengths that its gain is a difference of.
 _ROUNDING = 1e-13
 _LEAST_WEIGHT = 1e-150  # of an empty cluster, which must not be divided by
@@ -35,29 +35,28 @@ class Sums(NamedTuple):
     starts: Integers  # (n + 1,)
     columns: Integers
     values: Floats
-    lengths: Floats  # (n,): each row's squared length
+    large: Floats  # (n, a few): the columns that are written out
+    lengths: Floats  # (n,): each row's squared length, in the others
     weights: Floats
     labels: Integers
     sums: Floats  # (d, k, padded)
-    clusters: Floats  # (6, k, padded)
+    clusters: Floats  # (facts, k, padded)
 
     @classmethod
-    def of(cls, rows: csr_array, weights: Floats, labels: Integers, k: int) -> Self:
-        lengths = np.asarray(rows.power(2).sum(axis=1))
-        sums, clusters = (
-            zeros((rows.shape[1], padded(k)), np.float64),
-            zeros((len(_FACTS), padded(k)), np.float64),
-        )
+    def of(cls, rows: Parted, weights: Floats, labels: Integers, k: int) -> Self:
+        small, large = rows
+        sums = zeros((small.shape[1], padded(k)), np.float64)
+        clusters = zeros((LARGE + large.shape[1], padded(k)), np.float64)
         clusters[BARRED, k:], clusters[WEIGHT, k:] = math.inf, 1
         clusters[LABEL] = np.arange(padded(k))
-        compressed = rows.indptr.astype(np.int64), rows.indices.astype(np.int64), rows.data
-        state = cls(*compressed, lengths, weights, np.full(len(labels), -1), sums, clusters)
+        compressed = small.indptr.astype(np.int64), small.indices.astype(np.int64), small.data
+        lengths, none_yet = np.asarray(small.power(2).sum(axis=1)), np.full(len(labels), -1)
+        state = cls(*compressed, large, lengths, weights, none_yet, sums, clusters)
         transfer(state, np.arange(len(labels)), labels, True)
         return state
 
     def errors(self, k: int) -> Floats:
-        weights, lengths, squares = self.clusters[:3, :k]
-        return np.asarray(np.maximum(squares - lengths / np.where(weights > 0, weights, 1), 0))
+        return np.maximum(self.clusters[ERROR, :k], 0)
 
 
 @piece
@@ -67,6 +66,8 @@ def _change(state: Sums, i: int, label: int, product: float, added: float) -> fl
     if state.clusters[SIZE, label] <= (added < 0) or weight + added <= 0:
         return 0.0
     square = state.lengths[i] - 2 * product / weight + state.clusters[LENGTH, label] / weight**2
+    for column in range(state.large.shape[1]):
+        square += (state.large[i, column] - state.clusters[LARGE + column, label] / weight) ** 2
     return float(transfer_factor(weight, added) * max(square, 0.0))
 
 
@@ -90,6 +91,9 @@ def nominate(state: Sums, rows: Integers, nominees: Integers, rises: Floats) -> 
                 products += load(state.sums, (state.columns[place], first)) * state.values[place]
             weights = load(clusters, (WEIGHT, first)) + _LEAST_WEIGHT
             squares = (load(clusters, (LENGTH, first)) / weights - products * 2) / weights
+            for column in range(state.large.shape[1]):
+                gaps = load(clusters, (LARGE + column, first)) / weights - state.large[i, column]
+                squares += gaps * gaps
             costs = (squares + state.lengths[i]) * weights * added / (weights + added)
             costs += load(clusters, (BARRED, first))
             is_own = filled(clusters, 1) - abs(load(clusters, (LABEL, first)) - own)
@@ -101,37 +105,41 @@ def nominate(state: Sums, rows: Integers, nominees: Integers, rises: Floats) -> 
         rises[i] = best + _change(state, i, own, with_own, -added)
 
 
+@routine
+def _add(state: Sums, i: int, label: int, product: float, added: float, change: float) -> None:
+    """Add a row to a cluster with this signed weight."""
+    clusters = state.clusters
+    clusters[SIZE, label] += 1 if added > 0 else -1
+    kept = clusters[SIZE, label] > 0  # an empty cluster keeps no rounding
+    growth = added * (2 * product + added * state.lengths[i])
+    clusters[WEIGHT, label] = kept * (clusters[WEIGHT, label] + added)
+    clusters[LENGTH, label] = kept * (clusters[LENGTH, label] + growth)
+    clusters[ERROR, label] = kept * (clusters[ERROR, label] + change)
+    for column in range(state.large.shape[1]):
+        fact = LARGE + column
+        clusters[fact, label] = kept * (clusters[fact, label] + added * state.large[i, column])
+    for place in range(state.starts[i], state.starts[i + 1]):
+        state.sums[state.columns[place], label] += added * state.values[place]
+
+
 @kernel
 def transfer(state: Sums, rows: Integers, targets: Integers, forced: bool) -> float:
     """Move each row to its target if that now gains, or if `forced`. Return the change of cost.
 
     Only a forced move can empty a cluster.
     """
-    clusters, summed = state.clusters, 0.0
+    summed = 0.0
     for step in range(len(rows)):
         i, label = rows[step], targets[step]
         own, weight = state.labels[i], state.weights[i]
-        if own == label or (not forced and clusters[SIZE, own] == 1):
+        if own == label or (not forced and state.clusters[SIZE, own] == 1):
             continue
-        products = _product(state, i, max(own, 0)), _product(state, i, label)
-        change = _change(state, i, label, products[1], weight)
-        change += _change(state, i, own, products[0], -weight) if own >= 0 else 0.0
-        if forced or change < -_ROUNDING * weight * state.lengths[i]:
-            for cluster, product, added in (
-                (own, products[0], -weight),
-                (label, products[1], weight),
-            ):
-                if cluster < 0:  # it had none yet
-                    continue
-                clusters[SIZE, cluster] += math.copysign(1, added)
-                kept = clusters[SIZE, cluster] > 0  # an empty cluster keeps no rounding
-                clusters[WEIGHT, cluster] = kept * (clusters[WEIGHT, cluster] + added)
-                clusters[SQUARES, cluster] = kept * (
-                    clusters[SQUARES, cluster] + added * state.lengths[i]
-                )
-                growth = added * (2 * product + added * state.lengths[i])
-                clusters[LENGTH, cluster] = kept * (clusters[LENGTH, cluster] + growth)
-                for place in range(state.starts[i], state.starts[i + 1]):
-                    state.sums[state.columns[place], cluster] += added * state.values[place]
-            state.labels[i], summed = label, summed + change
+        with_own, with_new = _product(state, i, max(own, 0)), _product(state, i, label)
+        leaving = _change(state, i, own, with_own, -weight) if own >= 0 else 0.0
+        joining = _change(state, i, label, with_new, weight)
+        if forced or joining + leaving < -_ROUNDING * (weight * state.lengths[i] + joining):
+            if own >= 0:
+                _add(state, i, own, with_own, -weight, leaving)
+            _add(state, i, label, with_new, weight, joining)
+            state.labels[i], summed = label, summed + joining + leaving
     return summed
