@@ -8,6 +8,7 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
 
+from annealkit.clustering.relocation.fitting import fit_kmeans
 from annealkit.clustering.wide.fitting import fit_wide
 from annealkit.clustering.wide.nearest import distances_wide, labels_wide, nearest_wide
 
@@ -161,6 +162,42 @@ def test_progress_rises_to_one_and_the_trace_cools_to_the_error():
 @pytest.mark.parametrize("limit", [1e-9, 0.05])
 def test_a_time_limit_leaves_a_whole_result(limit):
     assert checked_fit(noise(3000), 20, effort=1e4, time_limit=limit).stop_reason == "interrupted"
+
+
+def test_the_shortest_time_limit_still_completes_the_start():
+    rows, groups = blobs([100] * 40 + [1, 1])
+    rows[-2:] *= [[1e3], [1e30]]  # far rows, which a sample is likely to miss
+    hurried = checked_fit(rows, 42, time_limit=1e-9)
+    assert hurried.square_error < 1.1 * error_of(rows, groups)
+
+
+@pytest.mark.parametrize("dtype", TYPES)
+@pytest.mark.parametrize("filled", [slice(7, 8), slice(0, 300)])
+def test_a_fill_value_does_no_more_harm_than_a_large_one(dtype, filled):
+    rows, errors = blobs([75] * 32, separation=0.8)[0].astype(dtype), []
+    for fill in (-1e3, np.finfo(np.float32).min):
+        rows[filled, 3] = fill
+        errors.append(checked_fit(rows, 33).square_error)
+    assert errors[1] == pytest.approx(errors[0], rel=0.005)
+
+
+@pytest.mark.parametrize("k", [4, 8, 30])
+def test_skewed_rows_of_low_rank_end_as_low_as_in_their_own_columns(k):
+    narrow = np.exp(1.5 * noise(4000, 3, seed=1))
+    rows = narrow @ np.linalg.qr(noise(40, 3)).Q.T
+    worst = max(checked_fit(rows, k, seed=seed).square_error for seed in range(3))
+    assert worst < 1.01 * fit_kmeans(narrow, k, seed=0).square_error
+
+
+def test_much_repeated_rows_end_as_low_as_by_trials():
+    rows = noise(1000)[np.random.default_rng(0).zipf(1.3, 2000) % 1000]
+    worst = max(checked_fit(rows, 10, seed=seed).square_error for seed in range(4))
+    assert worst < 1.002 * fit_kmeans(rows, 10, seed=0).square_error
+
+
+def test_rows_that_fill_their_columns_need_no_second_search(monkeypatch):
+    monkeypatch.delattr("annealkit.clustering.wide.fitting.fit_kmeans")
+    checked_fit(noise(2000) / np.sqrt(np.arange(1, 41)), 8)
 
 
 def test_float32_rows_are_not_copied():

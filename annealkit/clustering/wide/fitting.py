@@ -2,14 +2,16 @@
 
 import math
 import time
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple, cast
 
 import numpy as np
 
-from annealkit.clustering.relocation.fitting import KMeansPartition
+from annealkit.clustering.relocation.fitting import KMeansPartition, fit_kmeans
 from annealkit.clustering.wide.nearest import labels_in_frame
 from annealkit.clustering.wide.products import Frame, product_threads
+from annealkit.clustering.wide.reducing import reduced
 from annealkit.clustering.wide.search import Search
 from annealkit.clustering.wide.transfers import Clusters
 from annealkit.compiling.threads import Threads, pieces
@@ -21,11 +23,12 @@ from annealkit.inputs.parameters import Callback
 # On embeddings, image patches and mixtures, `fit_kmeans` was often as quick up to 64 columns, or a
 # million coordinates, and its error was often lower.
 _LEAST_COLUMNS, _LEAST_COORDINATES = 96, 1.5e6
-_SEARCH_SHARE = 0.95  # of the progress that is reported. The rest stands for the last assignment
+_SEARCH_SHARE = 0.95  # of the progress that is reported. The rest stands for the finish
 # Rows are merged if this share of a sample repeats others. Rarer copies weigh little in a cluster.
 _ROWS_FOR_REPEATS, _COMMON_REPEATS = 500, 0.01
 _ROWS_IN_OUTLINE = 61  # with the range's two ends, as many as a frame takes its median from
 _RANGE_PIECE = 1_000_000  # coordinates that a thread takes at a time
+_LEAST_SECONDS = 1e-9  # since a time limit of 0 is none
 _LEAST_LOOKED_AT = 64  # rows at a time, in the search for distinct ones
 
 
@@ -37,7 +40,8 @@ def is_wide(n: int, d: int, k: int) -> bool:
 class _Assigned(NamedTuple):
     centres: Reals
     labels: Integers
-    error: float  # in the units of the search
+    squares: Floats  # in the units of the search, as is the error
+    error: float
 
 
 def fit_wide(
@@ -70,7 +74,8 @@ def fit_wide(
 
     with product_threads(n_jobs) as threads:
         frame = Frame.of(_outline(rows, threads), rows.dtype)
-        state = Clusters.empty(rows, frame.scale, merged, k)
+        dtype = np.result_type(rows, frame.precision)
+        state = Clusters.empty(rows, frame.scale, merged, k, dtype)
         if len(distinct) == k:
             start = rows[distinct]
         begun = None if start is None else _assigned(rows, weights, frame, start, threads)
@@ -85,9 +90,17 @@ def fit_wide(
         )
         run = search.run(np.flatnonzero(merged), begun.labels if begun else None)
         best = _assigned(rows, weights, frame, state.means / frame.scale, threads)
+        if search.admit_far_rows(best.squares):
+            best = _assigned(rows, weights, frame, state.means / frame.scale, threads)
+        second = _by_reduction(search, best.squares, deadline, n_jobs)
+        if second is not None:
+            other = _assigned(rows, weights, frame, second / frame.scale, threads)
+            best = other if other.error < best.error else best
         if begun and begun.error < best.error:
             best = begun
-        centres, labels, error = best
+        if search.out_of_time():
+            run = replace(run, stop_reason="interrupted")
+        centres, labels, _, error = best
         if not all_count:
             labels = labels_in_frame(given, centres, frame, threads)
     error = finite(error / frame.scale * heaviest / frame.scale, "square error")
@@ -95,6 +108,31 @@ def fit_wide(
     report(1.0)
     run = replace(run, cost=error)
     return KMeansPartition(labels, error, **vars(run), centres=cast(Floats, centres))
+
+
+def _by_reduction(
+    search: Search, squares: Floats, deadline: float, n_jobs: int | None
+) -> Floats | None:
+    """Other centres, in the search's unit, if the rows have a smaller form for `fit_kmeans`."""
+    state, k = search.state, len(search.state.sizes)
+    small = None if search.out_of_time() else reduced(state, squares, search.generator)
+    if small is None or len(small.members) <= k:
+        return None
+    with suppress(ValueError):  # the smaller form may have fewer than k distinct points
+        found = fit_kmeans(
+            small.points,
+            k,
+            small.weights,
+            effort=search.effort,
+            seed=search.generator,
+            n_jobs=n_jobs,
+            time_limit=max(deadline - time.monotonic(), _LEAST_SECONDS),
+        )
+        fresh = Clusters.empty(state.rows, state.scale, state.weights, k, state.centres.dtype)
+        descent = replace(search, state=fresh, report=lambda _: None)
+        descent.descend(np.flatnonzero(state.weights), small.members, found.labels)
+        return fresh.means
+    return None
 
 
 def _outline(rows: Reals, threads: Threads) -> Reals:
@@ -127,7 +165,7 @@ def _assigned(
         labels = labels_in_frame(rows, centres, frame, threads, squares)
         empty = np.flatnonzero(np.bincount(labels, minlength=k) == 0)
         if not len(empty):
-            return _Assigned(centres, labels, float(np.sum(squares * weights)))
+            return _Assigned(centres, labels, squares, float(np.sum(squares * weights)))
         apart = np.argsort(-squares, kind="stable")[: np.count_nonzero(squares)]
         if not len(apart):
             raise ValueError(f"fewer than {k} points differ by more than rounding")

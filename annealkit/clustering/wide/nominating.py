@@ -15,7 +15,7 @@ from annealkit.inputs.arrays import Floats, Integers, Reals, read_only
 NOMINEES = 3  # more than one, since the centres move on between the product and the decision
 # Below this share of ‖x‖², a square from float32's products has only about three digits left.
 _BLURRED = 1e-4
-_UNDERFLOWING = 1e-30  # and so has a square that is this small
+_UNDERFLOWING = 1e8  # and so has a square within so many times the least normal number
 _LEAST_WEIGHT = 1e-30  # within float32, so that no factor is 0 / 0
 
 
@@ -38,7 +38,7 @@ class Nominator:
 
     @classmethod
     def of(cls, state: Clusters, frame: Frame) -> Self:
-        products = Products.of(frame, state.centres)
+        products = Products.of(frame, state.centres, frame.precision)
         totals = np.ones_like(products.norms)
         totals[: len(state.totals)] = np.maximum(state.totals, _LEAST_WEIGHT)
         return cls(products, state.centres.copy(), state.scale, totals)
@@ -67,6 +67,7 @@ def _nominate(
 ) -> None:
     """`costs` comes as the products, and is overwritten."""
     width, (nominees, joining, squares) = costs.shape[1], found
+    underflowing = _UNDERFLOWING * np.finfo(costs.dtype).tiny
     for i in range(len(rows)):
         own, lowest = labels[i], filled(costs, math.inf)
         if own != NONE:
@@ -76,7 +77,7 @@ def _nominate(
             square = load(costs, (i, block)) + load(norms, block) + row_norms[i]
             store(costs, (i, block), square)
             lowest = lesser(lowest, square)
-        blur = _BLURRED * row_norms[i] + _UNDERFLOWING
+        blur = _BLURRED * row_norms[i] + underflowing
         if least(lowest) < blur:
             for other in range(len(centres)):
                 if costs[i, other] < blur / _BLURRED:

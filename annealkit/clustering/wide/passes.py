@@ -74,5 +74,5 @@ def _margins(state: Clusters, some: Integers, found: Nominated) -> Floats:
     labels = state.labels[some]
     stays = 1 - state.weights[some] / np.maximum(state.totals[labels], state.weights[some])
     with np.errstate(over="ignore"):
-        ratios = found.joining * stays / np.maximum(found.squares, np.finfo(np.float32).tiny)
+        ratios = found.joining * stays / np.maximum(found.squares, np.finfo(np.float64).tiny)
     return np.where(labels == NONE, 0, ratios) - 1

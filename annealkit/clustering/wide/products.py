@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from typing import Self, cast
+from typing import Self
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -15,7 +15,7 @@ from annealkit.clustering.square_error import Row
 from annealkit.compiling import piece
 from annealkit.compiling.lanes import LANES, first_at_most, load, padded
 from annealkit.compiling.threads import Threads, pieces
-from annealkit.inputs.arrays import Floats, Reals, Standardiser
+from annealkit.inputs.arrays import Reals, Standardiser
 
 # Data whose range lies between these powers of two are used as they are, and others are brought to
 # the upper one. Sums of its squares fit in float32, and the most room is left for small ones.
@@ -23,6 +23,8 @@ _LEAST_EXPONENT, _MOST_EXPONENT = -20, 50
 # Rows are centred if the origin is so many times further from them, in squares, than their middle.
 _FAR_ORIGIN = 16
 _ROWS_FOR_SPREAD = 64
+# Squares within a cluster may be a trillionth of this, and still be normal numbers in float32.
+_LEAST_SQUARE = 1e-26
 # One product takes so many rows, to pay for BLAS's packing of the centres, or more up to so many
 # coordinates, to pay for the call. But its multiplications are bounded, to let Ctrl-C through.
 _USUAL_ROWS, _COORDINATES, _MOST_WORK = 512, 200_000, 2e9
@@ -52,11 +54,12 @@ class Frame:
 
     scale: float  # a power of two, so that multiplying by it is exact
     origin: Reals | None  # scaled; None where centring would gain little
+    precision: DTypeLike  # of a search: float64 if the squares of near points underflow in float32
 
     @classmethod
     def of(cls, points: Reals, dtype: DTypeLike) -> Self:
         """A frame for rows of this type that lie among `points`."""
-        standardiser = Standardiser.of(cast(Floats, points))  # float32 serves as well
+        standardiser = Standardiser.of(points)
         size = float(np.abs(standardiser.centre).max())
         exponent, scale = math.frexp(standardiser.scale if len(points) > 1 else size)[1], 1.0
         if not _LEAST_EXPONENT <= exponent <= _MOST_EXPONENT:
@@ -67,7 +70,10 @@ class Frame:
         some = points[:: math.ceil(len(points) / _ROWS_FOR_SPREAD)].astype(np.float64) * scale
         with np.errstate(over="ignore"):
             far = middle @ middle > _FAR_ORIGIN * np.median(np.sum((some - middle) ** 2, axis=1))
-        return cls(scale, middle.astype(dtype) if far else None)
+        gaps = np.diff(some, axis=0)
+        squares = np.vecdot(gaps, gaps)
+        fine = np.any((squares > 0) & (squares < _LEAST_SQUARE))
+        return cls(scale, middle.astype(dtype) if far else None, np.float64 if fine else np.float32)
 
     def centred(self, scaled: Reals, dtype: DTypeLike) -> Reals:
         if self.origin is None:

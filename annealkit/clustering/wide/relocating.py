@@ -65,7 +65,7 @@ def _halves(
 ) -> Clusters:
     """Split each cluster j into j and j + k. Threads share whole clusters, and so never meet."""
     k, axes = state.means.shape
-    halves = Clusters.empty(state.rows, state.scale, state.weights, 2 * k)
+    halves = Clusters.empty(state.rows, state.scale, state.weights, 2 * k, state.centres.dtype)
     visits, starts = _by_cluster(state, members, generator)
     nominees = state.labels[visits, None] + np.array([0, k])
     no_allowance = np.zeros(len(visits))

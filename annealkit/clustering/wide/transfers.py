@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from annealkit.clustering.square_error import transfer_factor
 from annealkit.clustering.wide.products import exact_square
@@ -23,26 +24,26 @@ class Clusters(NamedTuple):
     """Some of n weighted rows in k clusters. All but `rows` is in the unit that `scale` gives."""
 
     rows: Reals  # (n, d), as the caller gave them
-    scale: float  # in the rows' precision
+    scale: float  # in the centres' precision
     weights: Floats  # (n,)
     labels: Integers  # (n,)
     squares: Floats  # (n,): to the row's centre, when it was last looked at
     means: Floats  # (k, d)
-    centres: Reals  # the means in the rows' precision, in which distances are quicker
+    centres: Reals  # the means in the precision of distances, which is usually the rows'
     totals: Floats  # (k,): of the weights
     sizes: Integers  # (k,)
 
     @classmethod
-    def empty(cls, rows: Reals, scale: float, weights: Floats, k: int) -> Self:
+    def empty(cls, rows: Reals, scale: float, weights: Floats, k: int, dtype: DTypeLike) -> Self:
         n, axes = rows.shape
         return cls(
             read_only(rows),
-            rows.dtype.type(scale),  # type: ignore[arg-type]
+            np.array(scale, dtype)[()],  # type: ignore[arg-type]
             weights,
             labels=np.full(n, NONE),
             squares=np.zeros(n),
             means=np.zeros((k, axes)),
-            centres=np.zeros((k, axes), rows.dtype),
+            centres=np.zeros((k, axes), dtype),
             totals=np.zeros(k),
             sizes=np.zeros(k, np.int64),
         )
