@@ -16,8 +16,8 @@ pytestmark = pytest.mark.usefixtures("no_drawing")
 EXPERIMENT = """
 data: {_target_: experiments.generators.gaussian, clusters: 3, size: 6, dimensions: 4}
 methods:
-  pca: {_target_: sklearn.decomposition.PCA, n_components: 2}
-  other: {_target_: sklearn.decomposition.PCA, n_components: 3}
+  pca: {_target_: annealkit.mapping.eigenvector.eigenvector_projection}
+  other: {_target_: annealkit.mapping.eigenvector.eigenvector_projection}
 factors: {spread: [0.05, 0.2]}
 replications: 5
 measures: [stress]
@@ -43,7 +43,10 @@ def logs(folder, spread):
 
 @pytest.mark.parametrize(
     ("change", "paired", "note"),
-    [("methods.pca.n_components=1", True, "methods.pca"), ("seed=1", False, "seed=0 (not 1)")],
+    [
+        ("methods.pca._target_=annealkit.mapping.descent.descent_absolute", True, "methods.pca"),
+        ("seed=1", False, "seed=0 (not 1)"),
+    ],
 )
 def test_cells_get_scipys_paired_test_or_welchs(folder, change, paired, note):
     first, second = folder("a"), folder("b", change)
@@ -60,7 +63,7 @@ def test_cells_get_scipys_paired_test_or_welchs(folder, change, paired, note):
         np.testing.assert_allclose([row.effect, row.low, row.high, row.p], [*expected, test.pvalue])
         assert row.first == pytest.approx(np.exp(ours).mean())
     np.testing.assert_allclose(found["p_holm"], multipletests(found["p"], method="holm")[1])
-    assert list(found["better"]) == ["first" * paired] * 2 + ["", ""]
+    assert list(found["better"]) == ["second" * paired] * 2 + ["", ""]
     assert note in " ".join(comparison_tables(first, second)[0].notes)
 
 

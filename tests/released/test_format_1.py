@@ -21,6 +21,8 @@ from experiments.output.provenance import provenance
 
 pytestmark = pytest.mark.usefixtures("no_drawing")
 STUDY = "all_replications=1"
+# The estimators go on improving, so only the thesis's own methods must repeat their results.
+ESTIMATORS = ["estimator", "kmeans", "criterion"]
 SEEDS = ["study", "dataset", "replication", "method", "seed"]
 
 
@@ -98,7 +100,7 @@ def test_each_method_replays(replicate, folder):
     for row in runs.drop_duplicates("method").index + 1:
         status, printed, _ = replicate(f"replay=results/{folder}", f"row={row}")
         assert f"Replayed row {row}" in printed
-        assert status == 0 or not same_arithmetic()
+        assert status == 0 or runs["method"][row - 1] in ESTIMATORS or not same_arithmetic()
 
 
 @pytest.mark.parametrize("name", ["maps", "partitions"])
@@ -111,8 +113,12 @@ def test_request_keeps_its_seeds_and_the_store_its_rows(replicate, runs_of, name
     assert replicate(f"experiment={name}.yaml")[0] == 0
     assert len(rows) == 22
     assert rows < stored()
+    now, fixed = runs_of(f"results/{name}"), ~before["method"].isin(ESTIMATORS)
+    pd.testing.assert_frame_equal(now[SEEDS], before[SEEDS])
     columns = before.columns if same_arithmetic() else SEEDS
-    pd.testing.assert_frame_equal(runs_of(f"results/{name}")[columns], before[columns])
+    pd.testing.assert_frame_equal(now.loc[fixed, columns], before.loc[fixed, columns])
+    cost = "stress" if name == "maps" else "square_error"
+    assert (now[cost] <= 1.001 * before[cost])[~fixed].all()
     (earlier,) = Path("results/earlier").iterdir()
     pd.testing.assert_frame_equal(runs_of(earlier), before)
 
