@@ -18,7 +18,7 @@ from annealkit.clustering.sizes import Sizes, Start, checked_start
 from annealkit.clustering.square_error import cluster_centres
 from annealkit.compiling import compiling_ahead
 from annealkit.core.annealing import Annealing, rescale
-from annealkit.inputs.arrays import Floats, Integers, checked_patterns, finite
+from annealkit.inputs.arrays import Integers, Reals, checked_patterns, finite
 from annealkit.inputs.duplicates import check_distinct, count_distinct, groups_from
 from annealkit.inputs.parameters import BuiltIn, Callback, Metric, Search, Threshold
 
@@ -33,7 +33,7 @@ class Clustered(Annealing):
     """The best labelling, and whatever else its criterion defines."""
 
     labels: Integers
-    centres: Floats | None = None
+    centres: Reals | None = None
     medoids: MedoidPartition | None = None
     threshold: float | None = None
 

@@ -42,7 +42,7 @@ NO_RUN = Annealing(0.0, 0, 0, "converged", np.empty(0, TRACE))
 class KMeansPartition(Annealing, Partition):
     """Centres, each pattern's nearest, and the annealing that found them."""
 
-    centres: Floats
+    centres: Reals
 
 
 def fit_kmeans(

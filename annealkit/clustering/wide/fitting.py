@@ -4,7 +4,7 @@ import math
 import time
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -107,7 +107,7 @@ def fit_wide(
     rescale(run.trace, heaviest / frame.scale / frame.scale)
     report(1.0)
     run = replace(run, cost=error)
-    return KMeansPartition(labels, error, **vars(run), centres=cast(Floats, centres))
+    return KMeansPartition(labels, error, **vars(run), centres=centres)
 
 
 def _by_reduction(
