@@ -103,6 +103,21 @@ def test_two_far_rows_do_not_blur_the_rest(seed):
     assert CriterionClustering("square_error", 5, seed).fit(points).criterion_ < 1.01 * best
 
 
+@pytest.mark.parametrize("init", [None, [0, 1, 2] * 30])
+def test_rounding_about_a_cost_of_zero_is_not_taken_for_a_wrong_change(init):
+    loads = np.repeat(np.arange(1, 31) / 7, 3)[:, None]
+
+    def total(loads, labels):
+        return np.sum((np.bincount(labels, loads[:, 0], 3) - loads.sum() / 3) ** 2)
+
+    def change(state, i, label):
+        load = state.data[i, 0]
+        return 2 * load * (state.sums[label, 0] - state.sums[state.labels[i], 0] + load)
+
+    model = CriterionClustering(Incremental(total, change), 3, 0, init=init)
+    assert model.fit(loads).criterion_ < 1e-20
+
+
 FAVOURITE = np.array([0])
 
 
@@ -145,7 +160,7 @@ def test_centres_and_medoids_are_attributes_and_predict_gives_the_nearest():
 def test_trial_keeps_the_limits_and_the_cost_and_can_be_undone(k, least, slack, seed):
     generator, n = np.random.default_rng(seed), k * (least + slack // 3)
     limits = Sizes(least, least + slack, 1 + seed % k)
-    problem = Problem.of("thresholded", generator.random((n, 2)), "euclidean", 0.3, limits)
+    problem = Problem.of("thresholded", generator.random((n, 2)), "euclidean", 0.3, k, limits)
     start = problem.at(limits.completed(np.full(n, -1), k, generator))
     groups = Groups.of(problem.part, problem.rows, start.labels, k, limits, start.cost)
     move, stream = (

@@ -125,7 +125,7 @@ def test_relabelling_under_size_limits_is_undone_or_kept_with_true_totals(
     limits, generator = Sizes(least, most, 1), np.random.default_rng(seed)
     points, stream = generator.random((n, 2)), new_stream(generator)
     threshold = "mean" if formula is thresholded else None
-    problem = Problem.of(formula.__name__, points, "euclidean", threshold, limits)
+    problem = Problem.of(formula.__name__, points, "euclidean", threshold, k, limits)
     state = Labelling.of(problem.rows, limits.completed(np.full(n, -1), k, generator), k)
     costs, unit = [formula(points, state.labels)], problem.part.unit
     move = Relabel.at(problem.part, state, limits, costs[0] / unit)

@@ -86,7 +86,7 @@ def fit_criterion(
             divided = best_run(fit_limited, patterns, n_jobs=n_jobs)
         return Clustered(*_run_of(divided), divided.labels, divided.centres)
 
-    problem = Problem.of(criterion, data, metric, threshold, limits)
+    problem = Problem.of(criterion, data, metric, threshold, k, limits)
     general = General(problem, k, limits, given, n_init, effort, generator, report)
     if search == "sinicc":
         found = general.by_sinicc()
@@ -95,10 +95,10 @@ def fit_criterion(
         with compiling_ahead(None if problem.plain else partial(_rehearse_sinicc, name)):
             found = general.by_trials()
     report(1.0)
-    labels, unit = (
-        _numbered_in_order(found.labels) if problem.built_in else found.labels,
-        problem.part.unit,
-    )
+    labels = _numbered_in_order(found.labels) if problem.built_in else found.labels
+    unit, centres = problem.part.unit, None
+    if criterion == "square_error":
+        centres = cluster_centres(checked_patterns(data, 1), labels, labels.max() + 1)
     return Clustered(
         finite(found.cost * unit, "criterion"),
         found.chains,
@@ -106,9 +106,7 @@ def fit_criterion(
         found.stop_reason,
         rescale(found.trace, unit),
         labels,
-        cluster_centres(checked_patterns(data, 1), labels, labels.max() + 1)
-        if criterion == "square_error"
-        else None,
+        centres,
         threshold=problem.threshold if criterion == "thresholded" else None,
     )
 

@@ -20,7 +20,7 @@ from annealkit.clustering.criteria.own import (
     evaluate,
 )
 from annealkit.clustering.criteria.threshold import natural_threshold
-from annealkit.clustering.sizes import Sizes
+from annealkit.clustering.sizes import UNLABELLED, Sizes
 from annealkit.core.annealing import TRACE, Annealing, in_turn
 from annealkit.inputs.arrays import Floats, Integers, Standardiser, checked_patterns, read_only
 from annealkit.inputs.dissimilarities import Features, Matrix, objects_in, pair_at
@@ -56,6 +56,9 @@ class Problem:
     features: Floats | None = (
         None  # where the objects lie, if that is known and `rows` are no matrix
     )
+    usual_cost: float = (
+        0.0  # the size of a user's cost at random labels, by which rounding is judged
+    )
     code: object = None  # what keeps a user's compiled function in memory
 
     @classmethod
@@ -65,13 +68,19 @@ class Problem:
         data: Any,
         metric: Metric,
         threshold: Threshold | None,
+        k: int,
         limits: Sizes,
     ) -> Self:
         """Check and scale the data. A plain function gets them as they are, whatever their type."""
         if isinstance(criterion, Incremental):
             rows = read_only(np.ascontiguousarray(checked_patterns(data, 1)))
             own, code = compiled_change(criterion.change, rows)
-            return cls(partial(evaluate, criterion.total, rows), own, rows, rows, code)
+            cost, unlabelled = (
+                partial(evaluate, criterion.total, rows),
+                np.full(len(rows), UNLABELLED),
+            )
+            usual = abs(cost(limits.completed(unlabelled, k, np.random.default_rng(0))))
+            return cls(cost, own, rows, rows, usual if usual < np.inf else 0.0, code)
         if callable(criterion):
             plain = Plain(
                 criterion, read_only(data) if isinstance(data, np.ndarray) else data, limits
@@ -120,7 +129,8 @@ class Problem:
     def check_changes(self, labels: Integers, summed: float, extent: float) -> float:
         """Return the labels' cost, to which changes among costs up to `extent` have `summed`."""
         cost = self.cost(labels)
-        if not (self.built_in or abs(cost - summed) <= _AGREEMENT * max(abs(extent), abs(summed))):
+        slack = _AGREEMENT * max(abs(extent), abs(summed), self.usual_cost)
+        if not (self.built_in or self.plain or abs(cost - summed) <= slack):
             raise CriterionError(
                 f"the criterion's changes add up to {summed:.12g}, but its total is {cost:.12g}. "
                 "Do the two agree?"
