@@ -139,7 +139,8 @@ def test_time_limit_ends_the_search_with_a_valid_result():
 
 def test_ctrl_c_ends_a_fit_that_would_take_an_hour():
     script = (
-        "import annealkit, numpy as np; say = lambda _: print(flush=True);"
+        "import annealkit, numpy as np, signal; say = lambda _: print(flush=True);"
+        "signal.signal(signal.SIGINT, signal.default_int_handler);"  # a background job ignores it
         "annealkit.AnnealedKMeans(200, 1e4, callback=say).fit(np.random.rand(50_000, 20))"
     )
     command = [sys.executable, "-c", script]
