@@ -93,11 +93,9 @@ def _cluster(job: Job[ClusterOptions], criterion: BuiltIn, counts: range) -> Non
 def _at_an_end(best: int, counts: range, scores: dict[int, Scores]) -> str:
     """Say if a k beyond the range could be better. One cluster has no silhouette."""
     if best == counts[-1] == scores[best]["clusters"]:
-        return (
-            f" That is the end of the range, so try a greater k too, as with -k {best}..{2 * best}."
-        )
+        return " That is the end of the range, so a greater k may be better."
     if best == counts[0] > 2:
-        return f" That is the start of the range, so try a smaller k too, as with -k 2..{best}."
+        return " That is the lower end of the range, so a smaller k may be better."
     if best == 2:
         return " That is the end of the range that it can judge, since one cluster has none."
     return ""
