@@ -19,6 +19,7 @@ Element = TypeVar("Element", bound=np.generic)
 _LEAST_SAFE, _MOST_SAFE = 1e-100, 1e100
 _LEAST_IN_FLOAT32, _MOST_IN_FLOAT32 = 1e-10, 1e15  # and so from float32's, of 1e±38
 _ROWS_FOR_CENTRE = 63  # the centre need only lie among the rows, and so few are quick to sort
+_LONG_ROW = 512  # values, from which NumPy spends its time on them and not on the row
 _NOISE = 1e-13  # of a value: what a sum of hundreds of terms, or printing 14 digits, can leave
 _ROUNDING_STEPS = 4  # a margin: each coordinate may be off by this many of float64's steps
 
@@ -77,6 +78,17 @@ def finite(cost: float, name: str) -> float:
     return cost
 
 
+def column_ends(rows: Reals) -> tuple[Floats, Floats]:
+    """Each column's least and greatest value. NumPy is slow on short rows, so these are joined."""
+    n, columns = rows.shape
+    joined = _LONG_ROW // max(columns, 1)
+    if joined > 1 and n > _LONG_ROW and rows.flags.c_contiguous:
+        long, rest = rows[: n - n % joined].reshape(-1, joined * columns), rows[n - n % joined :]
+        rows = np.concatenate([long.min(axis=0), long.max(axis=0), rest.ravel()])
+        rows = np.asfortranarray(rows.reshape(-1, columns))
+    return rows.min(axis=0), rows.max(axis=0)
+
+
 @dataclass(frozen=True)
 class Standardiser:
     """Centres rows and brings their greatest coordinate to 1, which changes no ratio of distances.
@@ -90,7 +102,7 @@ class Standardiser:
 
     @classmethod
     def of(cls, rows: Reals) -> Self:
-        low, high = rows.min(axis=0), rows.max(axis=0)
+        low, high = column_ends(rows)
         # A median of some rows: one far outlier would drag a mean away from all the others.
         some = np.sort(rows[:: math.ceil(len(rows) / _ROWS_FOR_CENTRE)], axis=0)
         centre = some[len(some) // 2].astype(np.float64)
@@ -109,7 +121,7 @@ class Standardiser:
 
 def varies(values: Floats) -> Booleans:
     """For each column, whether it does by more than rounding."""
-    low, high = values.min(axis=0), values.max(axis=0)
+    low, high = column_ends(values)
     return np.asarray(high > low + _NOISE * np.maximum(high, -low))
 
 

@@ -66,26 +66,33 @@ def squared_distances(blocks: Reals, block: int, rows: Reals, i: int) -> Vector:
 
 def nearest_centres(rows: Reals, centres: Reals, threads: Threads) -> tuple[Integers, Floats]:
     """Return each row's nearest centre, the first of equals, and its squared distance."""
-    blocks = in_blocks(centres, rows.dtype)
-    labels, squares = np.empty(len(rows), np.int64), np.empty(len(rows))
-
-    def assign(bounds: tuple[int, int]) -> None:
-        part = slice(*bounds)
-        _assign(read_only(rows[part]), blocks, labels[part], squares[part])
-
-    threads.map(assign, pieces(len(rows), _WORK_IN_A_PIECE / (blocks.size + _ROW_OVERHEAD)))
+    labels, squares = np.zeros(len(rows), np.int64), np.full(len(rows), math.inf)
+    offer_centres(rows, centres, 0, labels, squares, threads)
     return labels, squares
 
 
+def offer_centres(
+    rows: Reals, centres: Reals, first: int, labels: Integers, squares: Floats, threads: Threads
+) -> None:
+    """Relabel the rows that are nearer than `squares` to one of these, numbered from `first`."""
+    blocks = in_blocks(centres, rows.dtype)
+
+    def assign(bounds: tuple[int, int]) -> None:
+        part = slice(*bounds)
+        _assign(read_only(rows[part]), blocks, first, labels[part], squares[part])
+
+    threads.map(assign, pieces(len(rows), _WORK_IN_A_PIECE / (blocks.size + _ROW_OVERHEAD)))
+
+
 @kernel
-def _assign(rows: Reals, blocks: Reals, labels: Integers, squares: Floats) -> None:
+def _assign(rows: Reals, blocks: Reals, first: int, labels: Integers, squares: Floats) -> None:
     for i in range(len(rows)):
-        best, label = math.inf, 0
+        best, label = squares[i], labels[i]
         for block in range(len(blocks)):
             distances = squared_distances(blocks, block, rows, i)
             nearest = least(distances)
             lane = first_at_most(distances, nearest)
-            label = block * LANES + lane if nearest < best else label
+            label = first + block * LANES + lane if nearest < best else label
             best = min(best, nearest)
         labels[i], squares[i] = label, best
 

@@ -11,7 +11,7 @@ from annealkit.clustering.lloyd import lloyd
 from annealkit.clustering.relocation.changes import end_changes
 from annealkit.clustering.relocation.clusters import NOW, Clusters, clusters_of
 from annealkit.clustering.relocation.move import Relocating
-from annealkit.clustering.relocation.nearest import nearest_centres
+from annealkit.clustering.relocation.nearest import nearest_centres, offer_centres
 from annealkit.clustering.relocation.repair import repair_round, wake_all
 from annealkit.clustering.trials import KEEP, Budget, anneal_trials, usual_trials
 from annealkit.compiling.lanes import LANES
@@ -28,6 +28,10 @@ _CLUSTERS_IN_A_TRIAL = 22
 # trial's work is guessed as one cluster's coordinates, but no less than a fiftieth of all, and an
 # overhead.
 _WORK_IN_A_CHAIN, _MOST_PARTS, _TRIAL_OVERHEAD = 3e5, 50, 100
+
+# From so many columns, most splits bisect their host. On four mixtures of 128 to 768 columns that
+# gave 0.3 to 0.5% less error in the same time, and on five sets of 16 to 64 columns nothing.
+WIDE, _BISECTED_IF_WIDE = 96, 0.8
 
 # Few clusters can end far from the best, so where it costs little, a second and hotter run follows,
 # in which some splits bisect their host. On 500 random problems of up to 400 rows, that left none
@@ -95,9 +99,10 @@ class Search:
 
         usual, stream = self._budget(rows), new_stream(self.generator)
         further = usual._replace(trials=self._further_trials(rows, usual))
-        stages, runs = [(usual, 1, 0.0)], list[Annealing]()
+        wide = _BISECTED_IF_WIDE * (rows.shape[1] >= WIDE)
+        stages, runs = [(usual, 1, wide)], list[Annealing]()
         if further.trials >= 1:
-            stages.append((further, _FURTHER_HEAT, _BISECTED_SHARE))
+            stages.append((further, _FURTHER_HEAT, max(_BISECTED_SHARE, wide)))
         for budget, heat, bisected in stages:
 
             def report(share: float) -> None:
@@ -186,12 +191,10 @@ class Search:
                 raise TooFine
             size = min(max(int(_BATCH_SHARE * count), 1), self.k - count)
             drawn = cumulative.searchsorted(self.generator.random(size) * cumulative[-1], "right")
-            drawn = np.unique(drawn)
-            nearest, to_nearest = nearest_centres(rows, rows[drawn], self.threads)
-            if (nearest[drawn] != np.arange(len(drawn))).any():  # two of them coincide
+            drawn = np.unique(drawn) if size > 1 else drawn
+            offer_centres(rows, rows[drawn], count, labels, squares, self.threads)
+            if (labels[drawn] != np.arange(count, count + len(drawn))).any():  # two coincide
                 raise TooFine
-            labels = np.where(to_nearest < squares, nearest + count, labels)
-            np.minimum(squares, to_nearest, out=squares)
             count += len(drawn)
         return labels
 
