@@ -16,13 +16,13 @@ from sklearn.cluster import KMeans
 from sklearn.datasets import load_sample_image
 from sklearn.feature_extraction.image import extract_patches_2d
 from sklearn.metrics import pairwise_distances_argmin_min
-from sklearn.utils import check_array
 from superkmeans import SuperKMeans
 from threadpoolctl import threadpool_limits
 
+from annealkit import AnnealedKMeans
 from annealkit.clustering.relocation.fitting import fit_kmeans
+from annealkit.clustering.settings import Settings
 from annealkit.clustering.wide.fitting import fit_wide
-from annealkit.clustering.wide.nearest import distances_wide, labels_wide
 from annealkit.inputs.arrays import Reals
 from benchmarks.datasets import mixture
 from benchmarks.scorecard import Scorecard, timed
@@ -57,14 +57,14 @@ def _faiss(rows: Reals, k: int) -> Reals:
 
 
 def _ours(rows: Reals, k: int, effort: float = 1, n_jobs: int = 1) -> Reals:
-    return fit_wide(rows, k, effort=effort, seed=0, n_jobs=n_jobs).centres
+    return fit_wide(rows, k, Settings.of(effort, 0, n_jobs)).centres
 
 
 _PEERS: dict[str, Solver] = {
     "faiss": _faiss,
     "KMeans": lambda rows, k: KMeans(k, n_init=1, random_state=0).fit(rows).cluster_centers_,
     "SuperKMeans": lambda rows, k: SuperKMeans(k, rows.shape[1], n_threads=1).train(rows),
-    _NARROW: lambda rows, k: fit_kmeans(rows.astype(np.float64), k, seed=0).centres,
+    _NARROW: lambda rows, k: fit_kmeans(rows.astype(np.float64), k, Settings.of(seed=0)).centres,
 }
 
 
@@ -173,15 +173,14 @@ def _peak_bytes(function: Callable[[], object]) -> int:
 
 
 def _measure_new_rows(card: Scorecard) -> None:
-    """Both sides check that the rows are finite, as an estimator must."""
     results = []
     for dtype in (np.float32, np.float64):
         rows: Reals = _tokens().astype(dtype)
         for k in (20, 256):
             model = KMeans(k, init="random", max_iter=2, random_state=0).fit(rows[:5000])
-            for name, function in (("predict", labels_wide), ("transform", distances_wide)):
-                ours = partial(_on_checked, function, rows, model.cluster_centers_)
-                both = ours, partial(getattr(model, name), rows)
+            ours = AnnealedKMeans(k, effort=0.1, random_state=0).fit(rows[:5000])
+            for name in ("predict", "transform"):
+                both = [partial(getattr(each, name), rows) for each in (ours, model)]
                 seconds = [_least_seconds(call, time.process_time) for call in both]
                 peaks = [rows.nbytes + _peak_bytes(call) for call in both]
                 results.append(
@@ -193,7 +192,3 @@ def _measure_new_rows(card: Scorecard) -> None:
     for method, part in table.groupby("method"):
         card.at_most(f"wide {method}: time over KMeans's, worst", part["time"].max(), 1)
         card.at_most(f"wide {method}: memory with the rows over KMeans's", part["memory"].max(), 2)
-
-
-def _on_checked(function: Callable[[Reals, Reals], object], rows: Reals, centres: Reals) -> object:
-    return function(check_array(rows), centres)

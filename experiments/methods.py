@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 from annealkit.clustering.by_shape import fit_by_shape
 from annealkit.clustering.criteria.fitting import Clustered, fit_criterion
 from annealkit.clustering.relocation.fitting import KMeansPartition
+from annealkit.clustering.settings import Settings
 from annealkit.inputs.arrays import checked_patterns
 from annealkit.inputs.dissimilarities import Features
 from annealkit.inputs.parameters import (
@@ -35,7 +36,7 @@ def annealed_kmeans(
     patterns: ArrayLike, *, n_clusters: ClusterCount, effort: Effort = 1.0, seed: Seed = None
 ) -> KMeansPartition:
     """`AnnealedKMeans`."""
-    return fit_by_shape(checked_patterns(patterns, 1), n_clusters, effort=effort, seed=seed)
+    return fit_by_shape(checked_patterns(patterns, 1), n_clusters, Settings.of(effort, seed))
 
 
 @checked

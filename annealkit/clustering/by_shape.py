@@ -7,47 +7,33 @@ from scipy.sparse import issparse, sparray, spmatrix
 
 from annealkit.clustering.relocation.fitting import KMeansPartition, fit_kmeans
 from annealkit.clustering.relocation.nearest import nearest_in_any_unit
+from annealkit.clustering.relocation.search import WIDE
+from annealkit.clustering.settings import Settings
 from annealkit.clustering.sparse.distances import nearest_centres, squared_distances
 from annealkit.clustering.sparse.fitting import fit_sparse
 from annealkit.clustering.sparse.rows import as_rows
 from annealkit.clustering.wide.fitting import fit_wide, is_wide
-from annealkit.clustering.wide.nearest import distances_wide, labels_wide, nearest_wide
+from annealkit.clustering.wide.nearest import Check, distances_wide, labels_wide, nearest_wide
 from annealkit.compiling.threads import Threads
 from annealkit.inputs.arrays import Floats, Integers, Reals
-from annealkit.inputs.parameters import Callback
 
 Rows: TypeAlias = Reals | sparray | spmatrix
 
-# Matrix products find the nearest centre sooner from so many columns, or from fewer with many centres.
-_WIDE, _NEARLY_WIDE, _MANY_CENTRES = 96, 32, 100
+# With many centres, matrix products find the nearest sooner even on rows that are not wide.
+_NEARLY_WIDE, _MANY_CENTRES = 32, 100
 
 
 def fit_by_shape(
     rows: Rows,
     k: int,
+    settings: Settings,
     weights: Floats | None = None,
-    *,
     start: Reals | None = None,
-    effort: float = 1.0,
-    seed: int | np.random.Generator | None = None,
-    n_jobs: int | None = None,
-    time_limit: float | None = None,
-    callback: Callback | None = None,
 ) -> KMeansPartition:
     """Do the work of `AnnealedKMeans.fit`, which documents it, without loading scikit-learn."""
     n, columns = rows.shape
     fit = fit_sparse if issparse(rows) else fit_wide if is_wide(n, columns, k) else fit_kmeans
-    return fit(
-        rows,
-        k,
-        weights,
-        start=start,
-        effort=effort,
-        seed=seed,
-        n_jobs=n_jobs,
-        time_limit=time_limit,
-        callback=callback,
-    )
+    return fit(rows, k, settings, weights, start)
 
 
 def nearest_by_shape(rows: Rows, centres: Reals, n_jobs: int | None) -> tuple[Integers, Floats]:
@@ -60,15 +46,19 @@ def nearest_by_shape(rows: Rows, centres: Reals, n_jobs: int | None) -> tuple[In
     )
 
 
-def labels_by_shape(rows: Rows, centres: Reals, n_jobs: int | None) -> Integers:
+def labels_by_shape(
+    rows: Rows, centres: Reals, n_jobs: int | None, check_finite: Check | None = None
+) -> Integers:
     """The same centres, which on wide rows are found sooner than their distances."""
     if _by_products(rows, centres):
-        return labels_wide(rows, centres, n_jobs)
+        return labels_wide(rows, centres, n_jobs, check_finite)
+    if check_finite:
+        check_finite(rows)
     return nearest_by_shape(rows, centres, n_jobs)[0]
 
 
 def _by_products(rows: Rows, centres: Reals) -> bool:
-    least = _NEARLY_WIDE if len(centres) >= _MANY_CENTRES else _WIDE
+    least = _NEARLY_WIDE if len(centres) >= _MANY_CENTRES else WIDE
     return not issparse(rows) and rows.shape[1] >= least
 
 

@@ -1,5 +1,6 @@
 """AnnealedKMeans, the scikit-learn estimator."""
 
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from sklearn.base import (
     ClusterMixin,
     TransformerMixin,
 )
-from sklearn.utils import Tags, check_array
+from sklearn.utils import Tags, assert_all_finite, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from annealkit.clustering.by_shape import (
@@ -21,6 +22,7 @@ from annealkit.clustering.by_shape import (
     labels_by_shape,
     nearest_by_shape,
 )
+from annealkit.clustering.settings import Settings
 from annealkit.inputs.arrays import Floats, Integers, Reals
 from annealkit.inputs.estimators import Centres, RandomState, checked_weights, generator_from
 from annealkit.inputs.parameters import Callback, ClusterCount, Effort, Positive
@@ -118,17 +120,10 @@ class AnnealedKMeans(
         rows = validate_data(self, X, **_TAKEN)
         if (n := rows.shape[0]) < self.n_clusters:
             raise ValueError(f"n_samples={n} should be >= n_clusters={self.n_clusters}.")
-        result = fit_by_shape(
-            rows,
-            int(self.n_clusters),
-            checked_weights(sample_weight, n),
-            start=self._start(rows.shape[1]),
-            effort=self.effort,
-            seed=generator_from(self.random_state),
-            n_jobs=self.n_jobs,
-            time_limit=self.time_limit,
-            callback=self.callback,
-        )
+        weights, start = checked_weights(sample_weight, n), self._start(rows.shape[1])
+        seed = generator_from(self.random_state)
+        settings = Settings.of(self.effort, seed, self.n_jobs, self.time_limit, self.callback)
+        result = fit_by_shape(rows, int(self.n_clusters), settings, weights, start)
         self.cluster_centers_ = result.centres.astype(rows.dtype, copy=False)
         self.labels_ = result.labels.astype(np.int32)
         self.inertia_ = result.square_error
@@ -146,8 +141,10 @@ class AnnealedKMeans(
         array([[ 1.],
                [11.]])
         """
-        labels = labels_by_shape(self._checked(X), self.cluster_centers_, self.n_jobs)
-        return labels.astype(np.int32)
+        check_is_fitted(self)
+        rows = validate_data(self, X, reset=False, ensure_all_finite=False, **_TAKEN)
+        check = partial(assert_all_finite, estimator_name=type(self).__name__, input_name="X")
+        return labels_by_shape(rows, self.cluster_centers_, self.n_jobs, check).astype(np.int32)
 
     def score(
         self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None

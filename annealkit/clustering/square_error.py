@@ -76,7 +76,8 @@ def squared_distance(a: Reals, i: Row, b: Reals, j: Row) -> float:
     """‖a[i] − b[j]‖²."""
     total = 0.0
     for axis in range(a.shape[1]):
-        total += (a[i, axis] - b[j, axis]) ** 2
+        gap = a[i, axis] - b[j, axis]
+        total += gap * gap  # a power would take numba a tenth of a second to compile
     return total
 
 

@@ -28,6 +28,7 @@ os._exit(0)
 @dataclass
 class _Helper:
     rehearsal: Callable[[], object]
+    meanwhile: Callable[[], object] | None
     ending: ExitStack
     process: subprocess.Popen[bytes] | None = None
 
@@ -45,23 +46,27 @@ class _Helper:
             self.ending.callback(process.kill)
             assert process.stdin is not None
             process.stdin.write(message)
+            if self.meanwhile:
+                self.meanwhile()
 
 
 _helpers: ContextVar[tuple[_Helper, ...]] = ContextVar("helpers", default=())
 
 
 @contextmanager
-def compiling_ahead(rehearsal: Callable[[], object] | None) -> Iterator[None]:
+def compiling_ahead(
+    rehearsal: Callable[[], object] | None, meanwhile: Callable[[], object] | None = None
+) -> Iterator[None]:
     """If a kernel has to be compiled in this block, run `rehearsal` in another process meanwhile.
 
     It should be a tiny job, small when pickled, that needs the kernels which the block needs last.
-    Nothing waits for it, and it is ended with the block.
+    Nothing waits for it, and it is ended with the block. If it is started, this process first runs
+    `meanwhile`, which leaves it the time to compile kernels that the block needs early.
     """
     with ExitStack() as ending:
         if rehearsal is not None:
-            ending.callback(
-                _helpers.reset, _helpers.set((*_helpers.get(), _Helper(rehearsal, ending)))
-            )
+            helper = _Helper(rehearsal, meanwhile, ending)
+            ending.callback(_helpers.reset, _helpers.set((*_helpers.get(), helper)))
         yield
 
 

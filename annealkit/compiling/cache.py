@@ -60,6 +60,9 @@ class Cache:
                 os.utime(path)
         return from_bytes(code)
 
+    def holds(self, arguments: tuple[types.Type, ...]) -> bool:
+        return self._folder is not None and os.access(self._folder / self._name(arguments), os.R_OK)
+
     def save(self, arguments: tuple[types.Type, ...], result: CompileResult) -> None:
         """Keep the code if the disk allows it, and remove what is out of date."""
         if self._folder is None or result.library.has_dynamic_globals:  # addresses in this process

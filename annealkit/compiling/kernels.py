@@ -31,6 +31,10 @@ class Kernel(CPUDispatcher):
 
     def compile(self, arguments: tuple[types.Type, ...]) -> Callable[..., object]:  # type: ignore[override]
         with compiler_lock, _collecting_no_garbage():
+            if self.cache and arguments not in self.overloads and not self.cache.holds(arguments):
+                announce()
+                if self.cache.is_writable():
+                    start_helpers()  # which may get this very kernel compiled
             if arguments not in self.overloads:
                 self.add_overload(self._load_or_build(arguments))
             return self.get_overload(arguments)
@@ -41,8 +45,6 @@ class Kernel(CPUDispatcher):
         result = self.cache.load(arguments)
         if result is None:
             announce()
-            if self.cache.is_writable():
-                start_helpers()
             result = build(self.body, arguments)
             self.cache.save(arguments, result)
         return result

@@ -79,14 +79,14 @@ def finite(cost: float, name: str) -> float:
 
 
 def column_ends(rows: Reals) -> tuple[Floats, Floats]:
-    """Each column's least and greatest value. NumPy is slow on short rows, so these are joined."""
+    """Each column's least and greatest number. NumPy is slow on short rows, so these are joined."""
     n, columns = rows.shape
     joined = _LONG_ROW // max(columns, 1)
     if joined > 1 and n > _LONG_ROW and rows.flags.c_contiguous:
         long, rest = rows[: n - n % joined].reshape(-1, joined * columns), rows[n - n % joined :]
-        rows = np.concatenate([long.min(axis=0), long.max(axis=0), rest.ravel()])
+        rows = np.concatenate([np.fmin.reduce(long), np.fmax.reduce(long), rest.ravel()])
         rows = np.asfortranarray(rows.reshape(-1, columns))
-    return rows.min(axis=0), rows.max(axis=0)
+    return np.fmin.reduce(rows), np.fmax.reduce(rows)
 
 
 @dataclass(frozen=True)

@@ -191,6 +191,14 @@ def test_helper_starts_once_for_a_cold_cache_and_ends_with_its_block(helpers):
         assert not helpers()
 
 
+def test_other_work_comes_first_only_where_a_helper_starts(helpers):
+    order = []
+    for _ in range(2):
+        with compiling_ahead(partial(time.sleep, 60), meanwhile=lambda: order.append("other")):
+            order.append(compiles())
+    assert order == ["other", True, False]
+
+
 @pytest.mark.parametrize(
     ("name", "value"),
     [

@@ -1,5 +1,6 @@
 """numba reads its modes at import, so each test runs one of this file's checks in a new process."""
 
+import logging
 import os
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from annealkit import AnnealedKMeans, CriterionClustering, Incremental, SammonMa
 from annealkit.clustering.annealing import anneal_partition
 from annealkit.clustering.forgy import forgy
 from annealkit.clustering.limited.fitting import fit_limited
+from annealkit.clustering.settings import Settings
 from annealkit.clustering.sizes import Sizes
 from annealkit.clustering.wide.fitting import fit_wide
 from annealkit.clustering.wide.nearest import distances_wide
@@ -141,7 +143,7 @@ def kernels_with_lanes_all_run():
             AnnealedKMeans(k, random_state=0).fit(patterns).predict(patterns[:5])
         fit_limited(patterns, k, Sizes(211 // k, 211 // k + 1, k), effort=0.1, seed=0)
         AnnealedKMeans(k, 0.1, random_state=0).fit(csr_array(patterns))
-        distances_wide(patterns, fit_wide(patterns, k, effort=0.3, seed=0).centres)
+        distances_wide(patterns, fit_wide(patterns, k, Settings.of(0.3, 0)).centres)
     for n, k in ((3, 2), (16, 15), (32, 16), (47, 17), (211, 5)):
         pairs = pdist(patterns[:n])
         CriterionClustering("medoids", k, metric="precomputed", random_state=0).fit(pairs)
@@ -159,4 +161,5 @@ def kernels_with_lanes_all_run():
 
 if __name__ == "__main__":
     for check in sys.argv[1:]:
+        logging.disable()  # so that no helper compiles a kernel in our place
         globals()[check]()

@@ -13,6 +13,7 @@ from annealkit.clustering.limited import search
 from annealkit.clustering.limited.fitting import fit_limited
 from annealkit.clustering.medoids.fitting import fit_medoids
 from annealkit.clustering.relocation.fitting import fit_kmeans
+from annealkit.clustering.settings import Settings
 from annealkit.clustering.sizes import Sizes
 
 
@@ -128,7 +129,7 @@ def test_tiny_problems_reach_the_optimum(limits):
 def test_a_limit_that_does_not_bind_changes_nothing():
     patterns, _ = far_blobs([600, 400, 200] + [50] * 17, axes=10)
     fit = fit_limited(patterns, 20, Sizes(2, 700, 1), effort=0.5, seed=3)
-    np.testing.assert_array_equal(fit.labels, fit_kmeans(patterns, 20, effort=0.5, seed=3).labels)
+    np.testing.assert_array_equal(fit.labels, fit_kmeans(patterns, 20, Settings.of(0.5, 3)).labels)
 
 
 def test_far_blobs_of_the_fixed_size_are_found():

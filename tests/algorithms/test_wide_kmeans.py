@@ -8,8 +8,10 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
 
+from annealkit import AnnealedKMeans
 from annealkit.clustering.relocation.fitting import fit_kmeans
-from annealkit.clustering.wide.fitting import fit_wide
+from annealkit.clustering.settings import Settings
+from annealkit.clustering.wide import fitting
 from annealkit.clustering.wide.nearest import distances_wide, labels_wide, nearest_wide
 
 TYPES = [np.float32, np.float64]
@@ -24,6 +26,10 @@ def blobs(sizes, separation=3.0, seed=0):
     return separation * noise(len(sizes), seed=seed + 100)[groups] + noise(
         len(groups), seed=seed
     ), groups
+
+
+def fit_wide(rows, k, weights=None, start=None, **settings):
+    return fitting.fit_wide(rows, k, Settings.of(**settings), weights, start)
 
 
 def error_of(rows, labels, weights=None):
@@ -186,13 +192,13 @@ def test_skewed_rows_of_low_rank_end_as_low_as_in_their_own_columns(k):
     narrow = np.exp(1.5 * noise(4000, 3, seed=1))
     rows = narrow @ np.linalg.qr(noise(40, 3)).Q.T
     worst = max(checked_fit(rows, k, seed=seed).square_error for seed in range(3))
-    assert worst < 1.01 * fit_kmeans(narrow, k, seed=0).square_error
+    assert worst < 1.01 * fit_kmeans(narrow, k, Settings.of(seed=0)).square_error
 
 
 def test_much_repeated_rows_end_as_low_as_by_trials():
     rows = noise(1000)[np.random.default_rng(0).zipf(1.3, 2000) % 1000]
     worst = max(checked_fit(rows, 10, seed=seed).square_error for seed in range(4))
-    assert worst < 1.002 * fit_kmeans(rows, 10, seed=0).square_error
+    assert worst < 1.002 * fit_kmeans(rows, 10, Settings.of(seed=0)).square_error
 
 
 def test_rows_that_fill_their_columns_need_no_second_search(monkeypatch):
@@ -227,3 +233,21 @@ def test_distances_and_nearest_centres_are_exact(dtype, scale, offset, k):
     distances = distances_wide(rows, centres)
     assert distances.dtype == dtype
     np.testing.assert_allclose(distances, expected, rtol=1e3 * np.finfo(dtype).eps)
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf])
+def test_predict_refuses_a_value_that_is_not_finite_but_takes_a_huge_one(bad):
+    rows = noise(50, 100).astype(np.float32)
+    model = AnnealedKMeans(3, random_state=0).fit(rows)
+    rows[7, 3] = 1e30
+    assert list(model.predict(rows)[8:]) == list(model.labels_[8:])
+    rows[7, 3] = bad
+    with pytest.raises(ValueError, match="Input X contains"):
+        model.predict(rows)
+
+
+def test_faint_groups_in_many_columns_are_parted():
+    groups = np.repeat(np.arange(12), 60)
+    rows = 0.25 * noise(12, 500, seed=1)[groups] + noise(720, 500)
+    found = [AnnealedKMeans(12, random_state=seed).fit(rows).inertia_ for seed in range(4)]
+    assert max(found) < 1.001 * error_of(rows, groups)

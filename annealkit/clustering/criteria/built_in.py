@@ -31,7 +31,8 @@ def _error_change(state: Labelling, i: int, label: int, added: int) -> float:
     if size == 0 or size + added == 0:
         return 0.0
     for axis in range(state.data.shape[1]):
-        square += (size * state.data[i, axis] - state.sums[label, axis]) ** 2
+        gap = size * state.data[i, axis] - state.sums[label, axis]
+        square += gap * gap
     return float(transfer_factor(size, added) * square / (size * size))
 
 

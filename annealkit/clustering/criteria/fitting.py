@@ -14,6 +14,7 @@ from annealkit.clustering.criteria.own import Incremental, Total
 from annealkit.clustering.criteria.problem import Problem, count_objects
 from annealkit.clustering.limited.fitting import fit_limited
 from annealkit.clustering.medoids.fitting import MedoidPartition, fit_medoids
+from annealkit.clustering.settings import Settings
 from annealkit.clustering.sizes import Sizes, Start, checked_start
 from annealkit.clustering.square_error import cluster_centres
 from annealkit.compiling import compiling_ahead
@@ -79,9 +80,8 @@ def fit_criterion(
         if init is None and min_clusters > 1:
             check_distinct(min_clusters, count_distinct(patterns, min_clusters))
         if min_clusters == k and not limits.could_bind(n) and init is None and n_init is None:
-            divided = fit_by_shape(  # which spares a copy of the rows
-                patterns, k, effort=effort, seed=generator, n_jobs=n_jobs, callback=callback
-            )
+            settings = Settings.of(effort, generator, n_jobs, callback=callback)
+            divided = fit_by_shape(patterns, k, settings)  # which spares a copy of the rows
         else:
             divided = best_run(fit_limited, patterns, n_jobs=n_jobs)
         return Clustered(*_run_of(divided), divided.labels, divided.centres)

@@ -9,6 +9,7 @@ from annealkit.clustering.counts import LASTING_SHARE, check_count
 from annealkit.clustering.limited.move import mergers
 from annealkit.clustering.limited.search import Search
 from annealkit.clustering.relocation.fitting import KMeansPartition
+from annealkit.clustering.settings import Settings
 from annealkit.clustering.sizes import Sizes
 from annealkit.clustering.square_error import cluster_centres, square_error
 from annealkit.compiling import compiling_ahead
@@ -67,16 +68,9 @@ def fit_limited(
         return square_error(in_unit(patterns, unit), labels) * unit * unit
 
     with compiling_ahead(_rehearse if limits.could_bind(len(patterns)) else None):
-        fit = free = fit_by_shape(
-            patterns,
-            min(counts[-1], distinct),
-            effort=effort,
-            seed=generator,
-            n_jobs=n_jobs,
-            callback=progress.of_free_fit,
-        )
-    sizes = np.bincount(fit.labels)
-    if len(sizes) not in counts or sizes.min() < limits.least or sizes.max() > limits.most:
+        settings = Settings.of(effort, generator, n_jobs, callback=progress.of_free_fit)
+        fit = free = fit_by_shape(patterns, min(counts[-1], distinct), settings)
+    if not limits.hold(fit.labels):
         fit = searched(fit.labels, counts[-1])
     if start is not None:
         used, start = np.unique(start, return_inverse=True)

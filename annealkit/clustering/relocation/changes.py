@@ -12,7 +12,7 @@ from annealkit.clustering.relocation.clusters import (
 )
 from annealkit.clustering.relocation.neighbours import find_neighbours
 from annealkit.clustering.square_error import shift_centre, squared_distance, transfer_factor
-from annealkit.compiling import kernel, piece
+from annealkit.compiling import kernel, piece, routine
 from annealkit.compiling.lanes import LANES
 from annealkit.inputs.arrays import Floats, Reals, Records
 
@@ -29,7 +29,7 @@ _LEAST_REST = 1e-3
 _STALE_SPLIT = 0.15
 
 
-@piece
+@routine
 def transfer(state: Clusters, i: int, label: int, forced: bool) -> None:
     """Move pattern `i` to a cluster if that lowers the square error, or if `forced`.
 

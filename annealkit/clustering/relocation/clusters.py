@@ -8,7 +8,7 @@ from annealkit.clustering.relocation.nearest import in_blocks
 from annealkit.clustering.square_error import cluster_centres, squared_distance
 from annealkit.compiling import kernel, piece
 from annealkit.compiling.lanes import LANES, zeros
-from annealkit.inputs.arrays import Floats, Integers, Reals, Records
+from annealkit.inputs.arrays import Floats, Integers, Reals, Records, read_only
 
 NONE = -1  # no pattern, or no cluster
 UNTRIED = 1.0  # a `split_share`: no split saves more than a cluster's whole error
@@ -76,16 +76,16 @@ def clusters_of(rows: Reals, weights: Floats, labels: Integers, k: int) -> Clust
     n, axes = rows.shape
     members, clusters, tally = np.zeros(n, _MEMBER), np.zeros(k, _CLUSTER), np.zeros(1, _TALLY)
     members["weight"], members["label"], members["old_label"] = weights, labels, NONE
-    clusters["first"], clusters["split_share"] = NONE, UNTRIED
+    clusters["first"], clusters["split_share"], clusters["merge_cost"] = NONE, UNTRIED, np.inf
     tally["newcomer"] = NONE
     centres = cluster_centres(rows, labels, k, weights)
     state = Clusters(
-        rows,
+        read_only(rows),
         members,
         clusters,
         centres=np.stack([centres] * len(_COPIES)),
         blocks=in_blocks(centres, rows.dtype),
-        neighbours=np.empty((k, LANES), np.int64),
+        neighbours=np.zeros((k, LANES), np.int64),
         moved=np.empty(n, np.int64),
         touched=np.empty(k, np.int64),
         queue=np.empty(k, np.int64),

@@ -1,7 +1,5 @@
 """A whole fit: merge repeated rows, search on a sample if they are many, and finish in float64."""
 
-import math
-import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,8 +8,11 @@ import numpy as np
 
 from annealkit.clustering.lloyd import lloyd
 from annealkit.clustering.relocation.nearest import nearest_centres
+from annealkit.clustering.relocation.rehearsals import rehearse_the_rest, rehearse_trials
 from annealkit.clustering.relocation.search import Search, TooFine
+from annealkit.clustering.settings import Settings
 from annealkit.clustering.square_error import Partition, cluster_centres
+from annealkit.compiling import compiling_ahead
 from annealkit.compiling.threads import Threads
 from annealkit.core.annealing import TRACE, Annealing, rescale
 from annealkit.inputs.arrays import (
@@ -25,7 +26,6 @@ from annealkit.inputs.arrays import (
     in_unit,
 )
 from annealkit.inputs.duplicates import RowIndex, check_distinct
-from annealkit.inputs.parameters import Callback
 
 # Above the greater of these numbers of rows, the search runs on a sample of that size, which grows
 # as the root of the effort. A smaller sample is quicker, and places the centres less well.
@@ -34,7 +34,6 @@ _LEAST_SAMPLE_FOR_EACH_CLUSTER = 10  # with fewer drawn, all rows are searched
 # Lloyd's iterations finish in float64 until no label changes, but within this work, counted as
 # n × k × d for each. The limits trade time against the last digits of the error.
 _LLOYD_WORK, _LEAST_ITERATIONS, _MOST_ITERATIONS = 3e9, 3, 100
-_SEARCH_SHARE = 0.9  # of the progress that is reported. The rest stands for the finish
 NO_RUN = Annealing(0.0, 0, 0, "converged", np.empty(0, TRACE))
 
 
@@ -48,18 +47,18 @@ class KMeansPartition(Annealing, Partition):
 def fit_kmeans(
     given: Reals,
     k: int,
+    settings: Settings,
     weights: Floats | None = None,
-    *,
     start: Reals | None = None,
-    effort: float = 1.0,
-    seed: int | np.random.Generator | None = None,
-    n_jobs: int | None = None,
-    time_limit: float | None = None,
-    callback: Callback | None = None,
 ) -> KMeansPartition:
     """Search among dense rows of a few dozen columns. float32 rows stay float32."""
-    deadline = time.monotonic() + (time_limit or math.inf)
-    report = callback or (lambda _: None)
+    with compiling_ahead(rehearse_the_rest, meanwhile=rehearse_trials):
+        return _fit(given, k, settings, weights, start)
+
+
+def _fit(
+    given: Reals, k: int, settings: Settings, weights: Floats | None, start: Reals | None
+) -> KMeansPartition:
     given = np.ascontiguousarray(given)
     weights = np.ones(len(given)) if weights is None else weights
     all_count = bool(weights.all())
@@ -76,23 +75,23 @@ def fit_kmeans(
     merged = np.asarray(np.bincount(equal.group, counted / heaviest), np.float64)
     rows = rows if equal.trivial else rows[equal.first]
 
-    with Threads(n_jobs) as threads:
+    with Threads(settings.n_jobs) as threads:
         labels, run = np.arange(n) % k, NO_RUN  # the answer, if k is 1 or n
         if 1 < k < n:
             search = Search(
                 k,
-                effort,
-                np.random.default_rng(seed),
+                settings.effort,
+                settings.generator,
                 threads,
-                out_of_time=lambda: time.monotonic() > deadline,
-                report=lambda share: report(_SEARCH_SHARE * share),
+                out_of_time=settings.out_of_time,
+                report=settings.report_search,
                 centres=None if start is None else standardiser.apply(start),
             )
             labels, run = _search(search, rows, merged)
         del rows  # to free its memory for the finish
         affordable = int(_LLOYD_WORK / (k * given.size))
         iterations = max(min(affordable, _MOST_ITERATIONS), _LEAST_ITERATIONS)
-        if time.monotonic() > deadline:
+        if settings.out_of_time():
             iterations = 1
         unit = exact_unit(standardiser.scale)
         exact = in_unit(patterns, unit)
@@ -107,7 +106,7 @@ def fit_kmeans(
         if not all_count:
             labels = nearest_centres(in_unit(given, unit), centres, threads)[0]
     rescale(run.trace, standardiser.scale * standardiser.scale * heaviest)
-    report(1.0)
+    settings.report(1.0)
     return KMeansPartition(labels, error, **vars(replace(run, cost=error)), centres=centres * unit)
 
 

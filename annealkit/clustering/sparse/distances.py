@@ -1,16 +1,19 @@
 """Squared distances from sparse rows to dense centres."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 
-from annealkit.clustering.sparse.rows import in_columns
 from annealkit.compiling.threads import Threads, pieces
 from annealkit.inputs.arrays import Floats, Integers, Reals
 
 _VALUES_IN_A_PIECE = 500_000  # of rows by centres, or of rows that are written out
 # A square below this share of the two squared lengths has lost half its digits.
 _CANCELLED = 1e-8
+# Laying the centres out by column pays from so many values for each. Hashed text has far fewer.
+_VALUES_FOR_EACH_COLUMN = 4
 
 
 def squared_distances(rows: csr_array, centres: Reals, threads: Threads) -> Floats:
@@ -40,18 +43,21 @@ class _Measure:
     """By products, except for a row that is close to a centre, beside their lengths."""
 
     def __init__(self, centres: Reals, rows: csr_array) -> None:
-        """Only the columns that these rows use are laid out, as hashed text has a million."""
-        few = rows.nnz < rows.shape[1]
-        used = np.unique(rows.indices) if few else np.arange(rows.shape[1])
-        self._centres, self._used = centres, used if few and len(used) else None
-        chosen = centres if self._used is None else centres[:, used]
-        self._by_column = np.ascontiguousarray(chosen.T, np.float64)
-        self._lengths = np.einsum("ij,ij->i", centres, centres, dtype=np.float64)
+        self._centres = centres
+        self._lengths = np.array([each @ each for each in self._each_centre()])
+        many = rows.nnz > _VALUES_FOR_EACH_COLUMN * rows.shape[1]
+        self._by_column = np.ascontiguousarray(centres.T, np.float64) if many else None
+
+    def _each_centre(self) -> Iterator[Floats]:
+        return (centre.astype(np.float64, copy=False) for centre in self._centres)
 
     def __call__(self, rows: csr_array) -> Floats:
         lengths = rows.power(2).sum(axis=1)[:, None] + self._lengths
-        narrow = rows if self._used is None else in_columns(rows, self._used)
-        squares: Floats = lengths - 2 * (narrow @ self._by_column)
+        if self._by_column is None:
+            products = np.transpose([rows @ centre for centre in self._each_centre()])
+        else:
+            products = rows @ self._by_column
+        squares: Floats = lengths - 2 * products
         close = squares < _CANCELLED * lengths
         for label in np.flatnonzero(close.any(axis=0)):
             # Only the centre's own columns are written out. In the others the rows stand alone.

@@ -1,7 +1,5 @@
 """A whole fit: merge repeated rows, search in the columns that are used, and finish exactly."""
 
-import math
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -12,6 +10,7 @@ from scipy.sparse import csr_array, sparray, spmatrix
 from annealkit.clustering.lloyd import lloyd
 from annealkit.clustering.regrouping.start import seeded_labels
 from annealkit.clustering.relocation.fitting import NO_RUN, KMeansPartition
+from annealkit.clustering.settings import Settings
 from annealkit.clustering.sparse.distances import nearest_centres
 from annealkit.clustering.sparse.rows import Parted, as_rows
 from annealkit.clustering.sparse.search import SparseClusters
@@ -20,7 +19,6 @@ from annealkit.compiling.threads import Threads
 from annealkit.core.annealing import Annealing, rescale
 from annealkit.inputs.arrays import Floats, Integers, Reals, exact_unit, finite
 from annealkit.inputs.duplicates import RowIndex, check_distinct
-from annealkit.inputs.parameters import Callback
 from annealkit.random import new_stream
 
 _CLUSTERS_IN_A_TRIAL = 8  # whose rows are nominated, on the average
@@ -29,24 +27,17 @@ _CLUSTERS_IN_A_TRIAL = 8  # whose rows are nominated, on the average
 _DIFFUSE, _PASSES_FOR_TRIALS = 0.7, 8
 _VALUES_FOR_TRIALS = 3e6  # a small problem can afford more: this many, times its passes
 _ITERATIONS = 2
-_SEARCH_SHARE = 0.9  # of the progress that is reported
 
 
 def fit_sparse(
     given: sparray | spmatrix,
     k: int,
+    settings: Settings,
     weights: Floats | None = None,
-    *,
     start: Reals | None = None,
-    effort: float = 1.0,
-    seed: int | np.random.Generator | None = None,
-    n_jobs: int | None = None,
-    time_limit: float | None = None,
-    callback: Callback | None = None,
 ) -> KMeansPartition:
     """As `fit_kmeans`, for a sparse matrix."""
-    deadline, report = time.monotonic() + (time_limit or math.inf), callback or (lambda _: None)
-    everything, generator = as_rows(given), np.random.default_rng(seed)
+    everything = as_rows(given)
     weights = np.ones(everything.shape[0]) if weights is None else weights
     unit = exact_unit(float(np.abs(everything.data).max(initial=0)) or 1.0)
     everything.data /= unit
@@ -67,7 +58,7 @@ def fit_sparse(
         )
         return np.asarray((shares @ patterns).toarray(), precision)
 
-    with Threads(n_jobs) as threads:
+    with Threads(settings.n_jobs) as threads:
         labels, run = np.arange(n) % k, NO_RUN  # the answer, if k is 1 or n
         if 1 < k < n:
             rows, merged = (
@@ -75,16 +66,14 @@ def fit_sparse(
                 np.asarray(np.bincount(equal.group, counted), np.float64),
             )
             if start is None:
-                labels = seeded_labels(rows.distances(), n, k, generator)
+                labels = seeded_labels(rows.distances(), n, k, settings.generator)
             else:
                 labels = nearest_centres(patterns[equal.first], start / unit, threads)[0]
             labels, run = _search(
                 partial(SparseClusters, rows, merged, k=k, threads=threads),
                 labels,
-                partial(_budget, rows, k, effort),
-                generator,
-                lambda share: report(_SEARCH_SHARE * share),
-                lambda: time.monotonic() > deadline,
+                partial(_budget, rows, k, settings.effort),
+                settings,
             )
         centres, labels, squares = lloyd(
             means_of,
@@ -98,7 +87,7 @@ def fit_sparse(
     scale = unit * unit * float(weights.max())
     error = finite(float(squares @ counted) * scale, "square error")
     rescale(run.trace, scale)
-    report(1.0)
+    settings.report(1.0)
     return KMeansPartition(labels, error, **vars(replace(run, cost=error)), centres=centres * unit)
 
 
@@ -115,15 +104,13 @@ def _search(
     state_of: Callable[[Integers], SparseClusters],
     labels: Integers,
     budget_for: Callable[[float], Budget],
-    generator: np.random.Generator,
-    report: Callback,
-    out_of_time: Callable[[], bool],
+    settings: Settings,
 ) -> tuple[Integers, Annealing]:
-    state = state_of(labels)
+    state, report, out_of_time = state_of(labels), settings.report_search, settings.out_of_time
     state.descend(out_of_time)
     state.remember()
     budget = budget_for(state.cost() / (state.variance() or 1))
-    stream = new_stream(generator)
+    stream = new_stream(settings.generator)
     run, best = anneal_trials(state, state.unit(), budget, stream, report, out_of_time, True)
     if best < state.cost():
         state = state_of(state.best_labels)

@@ -22,12 +22,6 @@ def as_rows(matrix: sparray | spmatrix) -> csr_array:
     return rows
 
 
-def in_columns(rows: csr_array, columns: Integers) -> csr_array:
-    """The same rows without the other columns, in which they have no value."""
-    places = np.searchsorted(columns, rows.indices)
-    return csr_array((rows.data, places, rows.indptr), (rows.shape[0], max(len(columns), 1)))
-
-
 class Parted(NamedTuple):
     """Rows at the same distances from each other, in the columns that they use."""
 

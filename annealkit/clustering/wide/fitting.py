@@ -1,7 +1,5 @@
 """A whole fit on wide rows, which are neither copied nor converted."""
 
-import math
-import time
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from annealkit.clustering.relocation.fitting import KMeansPartition, fit_kmeans
+from annealkit.clustering.relocation.search import WIDE
+from annealkit.clustering.settings import Settings
 from annealkit.clustering.wide.nearest import labels_in_frame
 from annealkit.clustering.wide.products import Frame, product_threads
 from annealkit.clustering.wide.reducing import reduced
@@ -18,23 +18,20 @@ from annealkit.compiling.threads import Threads, pieces
 from annealkit.core.annealing import rescale
 from annealkit.inputs.arrays import Floats, Integers, Reals, finite, some_rows
 from annealkit.inputs.duplicates import RowIndex, check_distinct
-from annealkit.inputs.parameters import Callback
 
 # On embeddings, image patches and mixtures, `fit_kmeans` was often as quick up to 64 columns, or a
 # million coordinates, and its error was often lower.
-_LEAST_COLUMNS, _LEAST_COORDINATES = 96, 1.5e6
-_SEARCH_SHARE = 0.95  # of the progress that is reported. The rest stands for the finish
+_LEAST_COORDINATES = 1.5e6
 # Rows are merged if this share of a sample repeats others. Rarer copies weigh little in a cluster.
 _ROWS_FOR_REPEATS, _COMMON_REPEATS = 500, 0.01
 _ROWS_IN_OUTLINE = 61  # with the range's two ends, as many as a frame takes its median from
 _RANGE_PIECE = 1_000_000  # coordinates that a thread takes at a time
-_LEAST_SECONDS = 1e-9  # since a time limit of 0 is none
 _LEAST_LOOKED_AT = 64  # rows at a time, in the search for distinct ones
 
 
 def is_wide(n: int, d: int, k: int) -> bool:
     """Whether `fit_wide` suits n rows of d columns, and k clusters, better than `fit_kmeans`."""
-    return k > 1 and d >= _LEAST_COLUMNS and n * d >= _LEAST_COORDINATES
+    return k > 1 and d >= WIDE and n * d >= _LEAST_COORDINATES
 
 
 class _Assigned(NamedTuple):
@@ -47,21 +44,14 @@ class _Assigned(NamedTuple):
 def fit_wide(
     rows: Reals,
     k: int,
+    settings: Settings,
     weights: Floats | None = None,
-    *,
     start: Reals | None = None,
-    effort: float = 1.0,
-    seed: int | np.random.Generator | None = None,
-    n_jobs: int | None = None,
-    time_limit: float | None = None,
-    callback: Callback | None = None,
 ) -> KMeansPartition:
     """As `fit_kmeans`, for float32 or float64 rows. The centres have the rows' type.
 
     `start` holds k centres to begin from, and the result's error is then no higher than theirs.
     """
-    deadline = time.monotonic() + (time_limit or math.inf)
-    report = callback or (lambda _: None)
     given = rows = np.ascontiguousarray(rows)
     weights = np.ones(len(rows)) if weights is None else weights
     heaviest = float(weights.max())
@@ -72,7 +62,7 @@ def fit_wide(
     check_distinct(k, len(distinct), "" if all_count else " with a positive weight")
     merged = _merged(rows, weights, k)
 
-    with product_threads(n_jobs) as threads:
+    with product_threads(settings.n_jobs) as threads:
         frame = Frame.of(_outline(rows, threads), rows.dtype)
         dtype = np.result_type(rows, frame.precision)
         state = Clusters.empty(rows, frame.scale, merged, k, dtype)
@@ -82,17 +72,17 @@ def fit_wide(
         search = Search(
             state,
             frame,
-            effort,
-            np.random.default_rng(seed),
+            settings.effort,
+            settings.generator,
             threads,
-            out_of_time=lambda: time.monotonic() > deadline,
-            report=lambda share: report(_SEARCH_SHARE * share),
+            out_of_time=settings.out_of_time,
+            report=settings.report_search,
         )
         run = search.run(np.flatnonzero(merged), begun.labels if begun else None)
         best = _assigned(rows, weights, frame, state.means / frame.scale, threads)
         if search.admit_far_rows(best.squares):
             best = _assigned(rows, weights, frame, state.means / frame.scale, threads)
-        second = _by_reduction(search, best.squares, deadline, n_jobs)
+        second = _by_reduction(search, best.squares, settings)
         if second is not None:
             other = _assigned(rows, weights, frame, second / frame.scale, threads)
             best = other if other.error < best.error else best
@@ -105,31 +95,22 @@ def fit_wide(
             labels = labels_in_frame(given, centres, frame, threads)
     error = finite(error / frame.scale * heaviest / frame.scale, "square error")
     rescale(run.trace, heaviest / frame.scale / frame.scale)
-    report(1.0)
+    settings.report(1.0)
     run = replace(run, cost=error)
     return KMeansPartition(labels, error, **vars(run), centres=centres)
 
 
-def _by_reduction(
-    search: Search, squares: Floats, deadline: float, n_jobs: int | None
-) -> Floats | None:
+def _by_reduction(search: Search, squares: Floats, settings: Settings) -> Floats | None:
     """Other centres, in the search's unit, if the rows have a smaller form for `fit_kmeans`."""
     state, k = search.state, len(search.state.sizes)
     small = None if search.out_of_time() else reduced(state, squares, search.generator)
     if small is None or len(small.members) <= k:
         return None
     with suppress(ValueError):  # the smaller form may have fewer than k distinct points
-        found = fit_kmeans(
-            small.points,
-            k,
-            small.weights,
-            effort=search.effort,
-            seed=search.generator,
-            n_jobs=n_jobs,
-            time_limit=max(deadline - time.monotonic(), _LEAST_SECONDS),
-        )
+        quiet = settings._replace(report=lambda _: None)
+        found = fit_kmeans(small.points, k, quiet, small.weights)
         fresh = Clusters.empty(state.rows, state.scale, state.weights, k, state.centres.dtype)
-        descent = replace(search, state=fresh, report=lambda _: None)
+        descent = replace(search, state=fresh, report=quiet.report)
         descent.descend(np.flatnonzero(state.weights), small.members, found.labels)
         return fresh.means
     return None

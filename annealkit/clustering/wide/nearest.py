@@ -1,6 +1,7 @@
 """Each row's nearest centre, and its distances to all, with what the products lose made good."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from annealkit.compiling import kernel
 from annealkit.compiling.lanes import LANES, filled, least, lesser, load, store
 from annealkit.compiling.threads import Threads
 from annealkit.inputs.arrays import Floats, Integers, Reals, read_only
+
+Check = Callable[[Reals], None]  # raises if it is not content
 
 _ROUNDING = 2.0**-24  # float32's
 _UNDERFLOWING = 2.0**-126 / _ROUNDING  # a square whose rounding is float32's least number
@@ -39,14 +42,25 @@ def nearest_wide(rows: Reals, centres: Reals, n_jobs: int | None = None) -> tupl
         return labels, squares / frame.scale / frame.scale
 
 
-def labels_wide(rows: Reals, centres: Reals, n_jobs: int | None = None) -> Integers:
-    """The labels of `nearest_wide`, sooner: only rows near a border are measured."""
+def labels_wide(
+    rows: Reals, centres: Reals, n_jobs: int | None = None, check_finite: Check | None = None
+) -> Integers:
+    """The labels of `nearest_wide`, sooner: only rows near a border are measured.
+
+    `check_finite` is given only rows whose lengths are not finite, which spares a pass over all.
+    """
     with product_threads(n_jobs) as threads:
-        return labels_in_frame(rows, centres, Frame.of(centres, rows.dtype), threads)
+        frame = Frame.of(centres, rows.dtype)
+        return labels_in_frame(rows, centres, frame, threads, check_finite=check_finite)
 
 
 def labels_in_frame(
-    rows: Reals, centres: Reals, frame: Frame, threads: Threads, squares: Floats | None = None
+    rows: Reals,
+    centres: Reals,
+    frame: Frame,
+    threads: Threads,
+    squares: Floats | None = None,
+    check_finite: Check | None = None,
 ) -> Integers:
     """Return each row's nearest centre. `squares` takes the squares to it, in the frame's unit."""
     scaled = np.multiply(centres, frame.scale, dtype=np.float64, order="C")
@@ -59,7 +73,10 @@ def labels_in_frame(
     def assign(part: slice) -> None:
         some = read_only(np.ascontiguousarray(rows[part]))
         found = labels[part], np.empty(0) if squares is None else squares[part]
-        terms = *products.times(some), products.norms, floors
+        bounds, row_norms = products.times(some)
+        if check_finite and not np.isfinite(row_norms).all():
+            check_finite(some)
+        terms = bounds, row_norms, products.norms, floors
         _assign(some, frame.scale, scaled, *terms, greatest, doubt, *found)
 
     threads.map(assign, product_pieces(len(rows), centres))

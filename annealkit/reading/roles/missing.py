@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from annealkit.inputs.arrays import Booleans, Floats
+from annealkit.inputs.arrays import Booleans, Floats, column_ends
 from annealkit.reading.numbers import as_number
 from annealkit.reading.table import Table
 from annealkit.reading.wording import counted, listed
@@ -18,7 +18,6 @@ _CODES = np.array(
     [sign * round(code, 3) for code in (*_NINES, *_OTHERS) for sign in (1, -1)] + [-9, -9.99]
 )
 _BESIDE_THEM = [77, 88, 96, 97, -7, -8]  # in surveys, for a refusal and the like
-_ROWS_SIDE_BY_SIDE = 256
 _LEAST_BESIDE_99 = 8  # values, since a few are close together by chance
 _FAR = 3  # times the range of the other values. A column's greatest is seldom so far out by chance
 
@@ -36,7 +35,7 @@ def without_codes(
     if NO_CODES in map(str.lower, declared) or not values.size:
         return values
     columns = values.reshape(-1, 1) if whole else values
-    low, high = _extremes(columns)
+    low, high = column_ends(columns)
     for j in np.flatnonzero(np.isin(low, _CODES) | np.isin(high, _CODES)).tolist():
         for value in (low[j], high[j]):
             if value in _CODES and _stands_out(value, columns[:, j], values):
@@ -47,19 +46,6 @@ def without_codes(
                     f"missing one, add --missing {value:.12g}. If not, add --missing {NO_CODES}"
                 )
     return values
-
-
-def _extremes(columns: Floats) -> tuple[Floats, Floats]:
-    """Each column's least and greatest value."""
-    # NumPy is slow to reduce many short rows, so they are first laid side by side.
-    step = _ROWS_SIDE_BY_SIDE
-    cut = len(columns) // step * step
-    parts = [columns[cut:]]
-    if cut:
-        long = columns[:cut].reshape(-1, step * columns.shape[1])
-        parts += [extreme.reduce(long).reshape(step, -1) for extreme in (np.fmin, np.fmax)]
-    few = np.concatenate(parts)
-    return np.fmin.reduce(few), np.fmax.reduce(few)
 
 
 def _stands_out(value: float, column: Floats, values: Floats) -> bool:
