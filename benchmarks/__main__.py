@@ -12,6 +12,7 @@ PARTS = (
     "study",
     "mapping",
     "mapping_scale",
+    "ordinal",
     "clustering",
     "clustering_scale",
     "wide",

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from annealkit.inputs.arrays import Floats
 from annealkit.reading.data import read_data
@@ -35,6 +36,20 @@ def survey(n: int, questions: int, seed: int) -> Floats:
     return standardised(
         (generator.normal(leanings) > generator.uniform(0, 2.5, questions)).astype(float)
     )
+
+
+def community(n: int, gradients: tuple[float, ...], seed: int) -> Floats:
+    """Counts of species, each commonest at one place on gradients of these lengths.
+
+    Lengths are in a species's usual range, so along a long one most sites have none in common.
+    """
+    generator, species = np.random.default_rng(seed), int(50 + 4 * sum(gradients))
+    sites = generator.uniform(0, gradients, (n, len(gradients)))
+    optima = generator.uniform(-1, np.add(gradients, 1), (species, len(gradients)))
+    gaps = cdist(sites, optima) / generator.uniform(0.6, 1.3, species)
+    means = generator.lognormal(2.5, 1.2, species) * np.exp(-(gaps**2) / 2)
+    counts = generator.negative_binomial(1.5, 1.5 / (1.5 + means))
+    return np.asarray(counts[counts.any(axis=1)], float)
 
 
 def from_folder(folder: Path | None, name: str) -> Floats | None:

@@ -11,7 +11,7 @@ from sklearn.metrics import pairwise_distances
 
 from annealkit import SammonMapping
 from annealkit.inputs.arrays import Floats
-from annealkit.inputs.parameters import Stress
+from annealkit.inputs.parameters import MetricStress
 from annealkit.mapping.stress import stress_of_pairs
 from benchmarks.datasets import from_folder, heavy_tails, mixture, standardised
 from benchmarks.loops import cells_of, first_run
@@ -67,7 +67,7 @@ def measure(card: Scorecard) -> None:
 
 
 def _compare(
-    card: Scorecard, name: str, patterns: Floats, heavy: bool, stress: Stress
+    card: Scorecard, name: str, patterns: Floats, heavy: bool, stress: MetricStress
 ) -> dict[str, Any]:
     n, targets = len(patterns), pdist(patterns)
 

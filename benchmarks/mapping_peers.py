@@ -5,6 +5,7 @@ import subprocess
 import tempfile
 import warnings
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,9 @@ Peer = Callable[[Floats, int], tuple[Floats, float]]
 _R_SCRIPT = """
 files <- commandArgs(TRUE)
 x <- as.matrix(read.table(files[1]))
-time <- system.time(y <- MASS::sammon(dist(x), trace = FALSE)$points)
+invisible(loadNamespace("{package}"))
+set.seed({seed})
+time <- system.time(y <- suppressWarnings({package}::{call})$points)
 write.table(y, files[2], row.names = FALSE, col.names = FALSE)
 cat(time[[1]] + time[[2]])
 """
@@ -38,7 +41,7 @@ def peers(stress: str, n: int) -> dict[str, Peer]:
     found: dict[str, Peer] = {"s_gd2": lambda *given: timed(stochastic_descent, *given)}
     if stress == "raw" and n <= _SLOW_PEERS_UP_TO:
         found["MDS"] = _smacof
-    if stress == "sammon" and n <= _SLOW_PEERS_UP_TO and shutil.which("Rscript"):
+    if stress == "sammon" and n <= _SLOW_PEERS_UP_TO and has_r("MASS"):
         found["MASS"] = _mass
     return found
 
@@ -48,10 +51,24 @@ def _smacof(patterns: Floats, seed: int) -> tuple[Floats, float]:
         return timed(MDS(random_state=seed).fit_transform, patterns)
 
 
-def _mass(patterns: Floats, _: int) -> tuple[Floats, float]:
+def _mass(patterns: Floats, seed: int) -> tuple[Floats, float]:
+    return in_r("MASS", "sammon(dist(x), trace = FALSE)", patterns, seed)
+
+
+@cache
+def has_r(package: str) -> bool:
+    """Whether R is installed, with this package."""
+    words = ["Rscript", "-e", f"library({package})"]
+    return (
+        bool(shutil.which("Rscript")) and not subprocess.run(words, capture_output=True).returncode
+    )
+
+
+def in_r(package: str, call: str, x: Floats, seed: int) -> tuple[Floats, float]:
+    """Return the `points` of a call on the matrix x, and its CPU time."""
     with tempfile.TemporaryDirectory() as folder:
         script, given, mapped = (Path(folder, name) for name in ("run.R", "x", "y"))
-        script.write_text(_R_SCRIPT)
-        np.savetxt(given, patterns)
+        script.write_text(_R_SCRIPT.format(package=package, call=call, seed=seed))
+        np.savetxt(given, x)
         seconds = subprocess.check_output(["Rscript", script, given, mapped])
         return np.loadtxt(mapped), float(seconds)

@@ -97,6 +97,11 @@ class Features:
     def sparse(self) -> bool:
         return isinstance(self.rows, csr_array)
 
+    @property
+    def rounding(self) -> float:
+        """Dissimilarities that differ by no more may be meant as equal."""
+        return max(self.zero, _ROUNDING)
+
     def prepared(self, given: Rows) -> Rows:
         """Bring new rows to the form of these, which is dense if these are."""
         given = compressed(given) if self.sparse else dense(given)
@@ -142,7 +147,8 @@ class Features:
 
     def matrix(self) -> "Matrix":
         """All pairs."""
-        return Matrix(self.among(np.arange(len(self))), None, self.scale, self.index.groups)
+        values = self.among(np.arange(len(self)))
+        return Matrix(values, None, self.scale, self.index.groups, self.rounding)
 
     @property
     def _by_products(self) -> bool:
@@ -187,6 +193,7 @@ class Matrix:
     weights: Floats | None
     scale: float
     equal: Groups | None = None  # the equal rows, if the values were measured from rows
+    rounding: float = _ROUNDING  # as that of `Features`
 
     @classmethod
     def of(cls, given: ArrayLike) -> Self:

@@ -61,7 +61,8 @@ FixedSeed = Annotated[int, Range(ge=0)]
 Seed = FixedSeed | None
 EstimatorSeed = Annotated[int, Range(ge=0, le=2**32 - 1)]  # as scikit-learn's estimators take
 
-Stress = Literal["sammon", "absolute", "raw"]
+MetricStress = Literal["sammon", "absolute", "raw"]
+Stress = Literal[MetricStress, "ordinal"]
 BuiltIn = Literal["square_error", "medoids", "dissimilarity", "thresholded"]
 Search = Literal["trials", "sinicc"]
 Threshold = NonNegative | Literal["mean"]

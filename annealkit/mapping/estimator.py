@@ -1,6 +1,5 @@
 """SammonMapping, the scikit-learn estimator."""
 
-from collections.abc import Callable
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -11,20 +10,15 @@ from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from annealkit.compiling.threads import Threads
-from annealkit.inputs.arrays import Floats, Integers, some_rows
+from annealkit.inputs.arrays import Floats
 from annealkit.inputs.dissimilarities import Features, Matrix, check_objects
-from annealkit.inputs.errors import ObjectError
 from annealkit.inputs.estimators import RandomState, generator_from
 from annealkit.inputs.parameters import Callback, Dimensions, Effort, Metric, Stress
-from annealkit.inputs.sparse_rows import Rows, blocks
 from annealkit.inputs.validation import check_parameters
 from annealkit.mapping.folds import own_columns
-from annealkit.mapping.relaxation.anchors import place_all
-from annealkit.mapping.relaxation.fitting import relax_map
-from annealkit.mapping.stress import STRESSES
-
-# A new row is placed against a sample of the fitted ones, so that its time does not grow with them.
-_MOST_ANCHORS = 4_000
+from annealkit.mapping.new_objects import Placer
+from annealkit.mapping.quality import Quality
+from annealkit.mapping.relaxation.fitting import check_size, relax_map
 
 Input: TypeAlias = ArrayLike | sparray | spmatrix
 
@@ -36,10 +30,11 @@ class SammonMapping(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     ----------
     n_components : int, default=2
         The map's dimensions, up to 100.
-    stress : {"sammon", "absolute", "raw"}, default="sammon"
+    stress : {"sammon", "absolute", "raw", "ordinal"}, default="sammon"
         What is minimised. With d* a pair's dissimilarity and d its distance on the map, these are
         Σ (d* − d)²/d* over Σ d* (Sammon 1969), Σ |d* − d|/d* over √Σ d* (Klein 1987), and
-        Σ (d* − d)² (metric MDS).
+        Σ (d* − d)² (metric MDS). "ordinal" is Kruskal's stress-1 (non-metric MDS), which asks only
+        that the order of the dissimilarities be kept. It takes at most 5,000 objects.
     metric : str or callable, default="euclidean"
         Any metric of `scipy.spatial.distance.pdist`. With "precomputed", X is a square or condensed
         matrix in which NaN is a missing pair and 0 means identical.
@@ -63,6 +58,12 @@ class SammonMapping(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         a fixed sample, in which each row has about 500 pairs.
     stress_pairs_ : int
         How many pairs `stress_` was computed from.
+    kruskal_stress_ : float
+        Kruskal's stress-1, √(Σ (d − d̂)² / Σ d²), where d̂ is the monotone regression of d on d*,
+        with ties free to part.
+    point_stress_ : ndarray of shape (n_samples,)
+        Each object's share of the stress. They add up to 1, unless it is 0. Both are computed when
+        first asked for, and above 2,000 objects from a fixed sample of pairs.
     trace_ : structured ndarray
         The `stage`, starting `temperature` and resulting `stress` of each trial.
 
@@ -70,6 +71,9 @@ class SammonMapping(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     ----------
     J. W. Sammon, "A nonlinear mapping for data structure analysis", IEEE Transactions on Computers
     C-18(5), 401–409, 1969.
+
+    J. B. Kruskal, "Nonmetric multidimensional scaling: a numerical method", Psychometrika 29(2),
+    115–129, 1964.
 
     R. W. Klein, "Projection and Clustering by Simulated Annealing", MSc thesis, Michigan State
     University, 1987.
@@ -138,6 +142,7 @@ class SammonMapping(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             _ = features.index  # built now, so that transform changes nothing
         if pair_weights is not None:
             check_objects(len(source))
+            check_size(len(source), self.stress)
             matrix = source.matrix() if isinstance(source, Features) else source
             source = matrix.weighted(own_columns(pair_weights, len(matrix)))
         start = None if init is None else _checked_start(init, (len(source), self.n_components))
@@ -154,7 +159,8 @@ class SammonMapping(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         )
         self.embedding_, self.trace_ = result.embedding, result.stages
         self.stress_, self.stress_pairs_ = result.stress, result.stress_pairs
-        self._features, self._scale = features, source.scale
+        self._features, self._scale, self._curve = features, source.scale, result.curve
+        self._quality = Quality(source, result.embedding, self.stress)
         self._n_features_out = self.n_components
         return self
 
@@ -202,55 +208,20 @@ class SammonMapping(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             ensure_all_finite="allow-nan" if features is None else True,
         )
         with Threads(self.n_jobs) as threads:
-            if features is None:
-                return self._place_objects(given, threads)
-            return self._place_rows(features, given, threads)
+            placer = Placer(self.embedding_, self._scale, self.stress, self._curve, threads)
+            return placer.objects(given) if features is None else placer.rows(features, given)
 
-    def _place_objects(self, given: Floats, threads: Threads) -> Floats:
-        _check_new_dissimilarities(given)
-        twins = np.where((given == 0).any(axis=1), (given == 0).argmax(axis=1), -1)
-        new = np.ascontiguousarray(given[twins < 0] / self._scale)
-        return self._positions(twins, lambda rows: new[rows], self.embedding_, threads)
+    @property
+    def kruskal_stress_(self) -> float:
+        """Kruskal's stress-1 of the map, whichever stress it was fitted by."""
+        check_is_fitted(self)
+        return self._quality.kruskal_stress if self._curve is None else self.stress_
 
-    def _place_rows(self, features: Features, given: Rows, threads: Threads) -> Floats:
-        chosen = some_rows(len(features), _MOST_ANCHORS)
-        to_anchors, anchors = features.towards(chosen), self.embedding_[chosen]
-
-        def place(block: slice) -> Floats:
-            try:
-                new = features.prepared(given[block])
-            except ObjectError as error:
-                raise ObjectError(error.template, block.start + error.objects[0]) from None
-            twins = features.index.find(new)
-            unseen = np.flatnonzero(twins < 0)
-
-            def targets_of(rows: slice) -> Floats:
-                try:  # numbered after the fitted rows, so that none is taken for one of them
-                    return to_anchors(new[unseen[rows]], len(features))
-                except ObjectError as error:
-                    row = block.start + int(unseen[rows][error.objects[0] - len(features)])
-                    template = error.template.replace("rows {0} and", "row {0} and the fitted row")
-                    raise ObjectError(template, row, error.objects[1]) from None
-
-            return self._positions(twins, targets_of, anchors, threads)
-
-        if issparse(given) and not features.sparse:  # `prepared` makes them dense
-            return np.concatenate([place(block) for block in blocks(*given.shape)])
-        return place(slice(0, None))
-
-    def _positions(
-        self,
-        twins: Integers,
-        targets_of: Callable[[slice], Floats],
-        anchors: Floats,
-        threads: Threads,
-    ) -> Floats:
-        """Put each new row on its fitted twin, or where `twins` is −1, place it by its targets."""
-        positions, unseen, kind = self.embedding_[twins], twins < 0, STRESSES.index(self.stress)
-        if count := int(unseen.sum()):
-            placed = place_all(count, targets_of, anchors / self._scale, kind, threads)
-            positions[unseen] = placed * self._scale
-        return positions
+    @property
+    def point_stress_(self) -> Floats:
+        """Each object's share of `stress_`, or for an ordinal map of its square."""
+        check_is_fitted(self)
+        return self._quality.shares.copy()
 
     def _source(self, X: Input) -> Features | Matrix:
         X = _plain(X, precomputed=self.metric == "precomputed")
@@ -289,11 +260,3 @@ def _checked_start(init: ArrayLike, shape: tuple[int, int]) -> Floats:
     if start.shape != shape:
         raise ValueError(f"init has the shape {start.shape}, and needs {shape}")
     return start
-
-
-def _check_new_dissimilarities(rows: Floats) -> None:
-    if (rows < 0).any():
-        row, column = np.argwhere(rows < 0)[0]
-        raise ValueError(f"Negative values in data: X[{row}, {column}] is {rows[row, column]}")
-    if np.isnan(rows).all(axis=1).any():
-        raise ValueError(f"row {np.isnan(rows).all(axis=1).argmax()} has no known dissimilarity")

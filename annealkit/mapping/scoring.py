@@ -10,7 +10,7 @@ from annealkit.compiling.lanes import LANES, filled, if_positive, load, padded, 
 from annealkit.compiling.threads import Threads, pieces
 from annealkit.inputs.arrays import Floats, Integers, Reals, finite
 from annealkit.inputs.dissimilarities import Features, Matrix
-from annealkit.inputs.parameters import Stress
+from annealkit.inputs.parameters import MetricStress
 from annealkit.mapping.relaxation.circulant import (
     around,
     measure,
@@ -36,7 +36,7 @@ class StressSums(NamedTuple):
     pairs: int  # how many the sums were computed or estimated from
 
 
-def stress_of_map(patterns: Floats, embedding: Floats, stress: Stress) -> float:
+def stress_of_map(patterns: Floats, embedding: Floats, stress: MetricStress) -> float:
     """The stress of a map of Euclidean patterns; above 10,000 rows, on a fixed sample of pairs."""
     features, kind = Features.of(patterns), STRESSES.index(stress)
     sums = stress_sums(features, embedding / features.scale, kind, Threads())

@@ -1,4 +1,4 @@
-"""The three stresses. With d* a pair's dissimilarity and d its distance on the map:
+"""The three metric stresses. With d* a pair's dissimilarity and d its distance on the map:
 
 sammon    Σ (d* − d)² / d*  over  Σ d*       (Sammon 1969)
 absolute  Σ |d* − d| / d*   over  √(Σ d*)    (Klein 1987, eq. 1)
@@ -16,12 +16,17 @@ import numpy as np
 from annealkit.compiling import kernel, piece
 from annealkit.compiling.lanes import Lanewise, Vector, if_positive, inverse_root
 from annealkit.inputs.arrays import Floats
-from annealkit.inputs.parameters import Stress
+from annealkit.inputs.parameters import MetricStress, Stress
 
 Values = TypeVar("Values", float, Vector, Floats)
-STRESSES: tuple[Stress, ...] = get_args(Stress)
+STRESSES: tuple[MetricStress, ...] = get_args(MetricStress)
 SAMMON, ABSOLUTE, RAW = range(len(STRESSES))
 TINY = 1e-30  # added to a squared distance, so that points on one spot exert no pull
+
+
+def kind_of(stress: Stress) -> int:
+    """An ordinal map has the raw stress, against targets that monotone.py fits to it."""
+    return RAW if stress == "ordinal" else STRESSES.index(stress)
 
 
 @piece
@@ -67,7 +72,7 @@ def normaliser(kind: int, total_dissimilarity: float) -> float:
 
 
 @piece
-def weight_at(weights: Floats, pair: int) -> float:
+def weight_at(weights: Floats, pair: int | np.integer) -> float:
     """A pair's own weight. A single one serves for all pairs."""
     return float(weights[pair] if len(weights) > 1 else weights[0])
 
@@ -92,7 +97,7 @@ def add_pairs(
     return misfits, dissimilarities
 
 
-def stress_of_pairs(targets: Floats, distances: Floats, stress: Stress) -> float:
+def stress_of_pairs(targets: Floats, distances: Floats, stress: MetricStress) -> float:
     """The stress of pairs with dissimilarities `targets` and map `distances`, both flat."""
     kind = STRESSES.index(stress)
     misfits, dissimilarities = add_pairs(kind, targets, distances, np.ones(1))

@@ -136,6 +136,11 @@ def kernels_with_lanes_all_run():
             mapping.fit(patterns).transform(patterns[:3] + 0.1)
     with_gaps = np.where(np.arange(21 * 10) % 9, pdist(patterns[:21]), np.nan)
     SammonMapping(metric="precomputed", random_state=0).fit(with_gaps)
+    for n in (17, 32):
+        tied = np.round(pdist(patterns[:n]))
+        model = SammonMapping(2, "ordinal", "precomputed", random_state=0).fit(tied)
+        assert model.point_stress_.any()
+        model.transform(np.ones((1, n)))
     SammonMapping(effort=0.1, random_state=0).fit(generator.normal(size=(10_037, 3)))
     for k in (1, 2, 15, 16, 17, 33):
         for axes in (1, 4, 7):

@@ -60,7 +60,7 @@ def points_of(ring, n):
 
 def assert_stress_and_gradient_are_right(problem, points, tolerance):
     ring = ring_of(points, problem.dtype)
-    objective = Objective(problem.pairs, ring, Threads())
+    objective = Objective(problem.pairs, len(ring), Threads())
     objective(2 * ring, SMOOTHING)  # must leave nothing behind
     assert objective(ring, SMOOTHING) == pytest.approx(problem.stress_of(points), rel=tolerance)
     found = np.zeros_like(points)
@@ -98,7 +98,7 @@ def test_polish_reaches_scipys_minimum_from_the_same_start(n, axes, weighted, st
     scipys = minimize(problem.stress_of, start.ravel(), method="BFGS")
 
     ring = ring_of(start, np.float64)
-    objective = Objective(problem.pairs, ring, Threads())
+    objective = Objective(problem.pairs, len(ring), Threads())
     # So few evaluations that, without its memory of past steps, some cases would fall short.
     reported = polish(objective, ring, 1e-12, SMOOTHING, 60, lambda: None)
     points = points_of(ring, n)

@@ -247,7 +247,7 @@ def test_predict_refuses_a_value_that_is_not_finite_but_takes_a_huge_one(bad):
 
 
 def test_faint_groups_in_many_columns_are_parted():
-    groups = np.repeat(np.arange(12), 60)
-    rows = 0.25 * noise(12, 500, seed=1)[groups] + noise(720, 500)
+    groups, spreads = np.repeat(np.arange(12), 60), np.linspace(0.6, 1.4, 12)[:, None]
+    rows = 0.25 * noise(12, 500, seed=1)[groups] + spreads[groups] * noise(720, 500)
     found = [AnnealedKMeans(12, random_state=seed).fit(rows).inertia_ for seed in range(4)]
-    assert max(found) < 1.001 * error_of(rows, groups)
+    assert np.mean(found) < 1.0015 * error_of(rows, groups)

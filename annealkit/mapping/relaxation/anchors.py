@@ -6,6 +6,7 @@ import numpy as np
 
 from annealkit.compiling.threads import Threads, pieces
 from annealkit.inputs.arrays import Floats
+from annealkit.mapping.monotone import Curve
 from annealkit.mapping.relaxation.circulant import ring_of
 from annealkit.mapping.relaxation.placing import place_rows, scratch_for
 
@@ -19,11 +20,13 @@ def place_all(
     anchors: Floats,
     kind: int,
     threads: Threads,
+    curve: Curve | None = None,
     roughly: bool = False,
 ) -> Floats:
     """Place `count` rows, whose dissimilarities to the anchors `targets_of` gives a slice at a time.
 
-    A row at 0 from an anchor goes on it. `roughly` tries one side only, and stops early.
+    A row at 0 from an anchor goes on it. `roughly` tries one side only, and stops early. An ordinal
+    map has a `curve`, which gives the distances that suit each dissimilarity.
     """
     ring, placed = ring_of(anchors, np.float64), np.empty((count, anchors.shape[1]))
     sides, steps = (0, 0) if roughly else (2 * len(ring), _MOST_STEPS)
@@ -31,7 +34,11 @@ def place_all(
     def place_piece(bounds: tuple[int, int]) -> None:
         targets, out = targets_of(slice(*bounds)), placed[slice(*bounds)]
         pairs, points = scratch_for(ring, ring.shape[1])
-        place_rows(kind, ring, targets, pairs, points, sides, steps, out)
+        least, slacks = targets, np.empty((0, 0))
+        if curve:
+            least, most = curve.bounds(targets)
+            slacks = most - least
+        place_rows(kind, ring, least, slacks, pairs, points, sides, steps, out)
         twins = targets == 0
         on_anchor = twins.any(axis=1)
         out[on_anchor] = anchors[twins[on_anchor].argmax(axis=1)]

@@ -11,7 +11,19 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import DTypeLike
 
 from annealkit.compiling import kernel, piece
-from annealkit.compiling.lanes import LANES, Vector, filled, load, padded, root, store, zeros
+from annealkit.compiling.lanes import (
+    LANES,
+    Index,
+    Vector,
+    filled,
+    greater,
+    lesser,
+    load,
+    padded,
+    root,
+    store,
+    zeros,
+)
 from annealkit.inputs.arrays import Floats, Integers, Reals
 from annealkit.inputs.dissimilarities import Features
 from annealkit.mapping.stress import unit_weight
@@ -33,6 +45,8 @@ class Circulant(NamedTuple):
     kind: int  # of stress
     unit: float  # a typical dissimilarity
     typical_weight: float  # of a pair at `unit`, with the mean factor
+    # Like `targets`, if any distance up to so much beyond a target fits it too: see ordinal.py.
+    slacks: Reals | None = None
 
 
 def empty_rows(n: int, dtype: DTypeLike) -> Reals:
@@ -53,6 +67,12 @@ def circulant(targets: Reals, factors: Reals | None, n: int, kind: int) -> Circu
         unit = float(np.einsum("ij,ij->i", factors, targets).sum(dtype=float)) / (factor * counted)
     unit = unit or 1.0
     return Circulant(targets, factors, n, kind, unit, factor * unit_weight(kind, unit))
+
+
+def rows_holding(pairs: Circulant, count: float) -> int:
+    """How many of the first rows, which are a fair sample, hold so many known pairs, or all."""
+    known = np.broadcast_to(np.count_nonzero(pairs.factors, axis=1), len(pairs.targets))
+    return min(int(known.cumsum().searchsorted(count)) + 1, len(known))
 
 
 def count_twins(factors: Reals | None, counts: Floats, dtype: DTypeLike) -> Reals:
@@ -99,16 +119,27 @@ def squared_gaps(ring: Reals, axes: int, i: int, j: int) -> Vector:
     return squares
 
 
+@piece
+def nearest_fit(target: Vector, distance: Vector, slacks: Reals | None, index: Index) -> Vector:
+    """The distance that fits, and is nearest to the present one."""
+    if slacks is None:
+        return target
+    return greater(target, lesser(distance, target + load(slacks, index)))
+
+
 @kernel
-def pairs_of_point(pairs: Circulant, i: int, targets: Reals, factors: Reals) -> None:
-    """Write point i's targets and their factors, in the order of the points."""
-    n, last = pairs.n, len(pairs.factors) - 1
-    targets[i] = factors[i] = 0
-    for row in range(len(pairs.targets)):
-        later, earlier = around(i + row + 1, n), around(i + n - row - 1, n)
-        targets[later], factors[later] = pairs.targets[row, i], pairs.factors[min(row, last), i]
-        targets[earlier] = pairs.targets[row, earlier]
-        factors[earlier] = pairs.factors[min(row, last), earlier]
+def pairs_of_point(values: Reals | None, n: int, rows: int, i: int, out: Reals) -> None:
+    """Write point i's targets, factors or slacks, in the order of the points.
+
+    `values` has so many `rows`, or one that serves for all. Pairs beyond them get 0.
+    """
+    if values is not None:
+        for j in range(n):
+            out[j] = 0
+        for row in range(rows):
+            later, earlier = around(i + row + 1, n), around(i + n - row - 1, n)
+            stored = min(row, len(values) - 1)
+            out[later], out[earlier] = values[stored, i], values[stored, earlier]
 
 
 def suits_measure(features: Features) -> bool:

@@ -1,5 +1,6 @@
 """A whole fit: choose the search by size, run it, and turn the map to a standard position."""
 
+import math
 from dataclasses import dataclass
 from functools import reduce
 
@@ -12,16 +13,22 @@ from annealkit.inputs.dissimilarities import Features, Matrix
 from annealkit.inputs.duplicates import Groups
 from annealkit.inputs.parameters import Callback, Stress
 from annealkit.inputs.sparse_rows import dense, index_of, on_grid
+from annealkit.mapping.monotone import Curve, Ranking
+from annealkit.mapping.pair_lists import Pairs
 from annealkit.mapping.relaxation.anchors import place_all
 from annealkit.mapping.relaxation.circulant import suits_measure
+from annealkit.mapping.relaxation.gradient import Objective
 from annealkit.mapping.relaxation.groups import relax_groups, sweeps_for
 from annealkit.mapping.relaxation.layout import Layout, lay_out_features, lay_out_matrix
 from annealkit.mapping.relaxation.monitor import Monitor
-from annealkit.mapping.relaxation.search import Search
+from annealkit.mapping.relaxation.ordinal_search import search_ordinal
+from annealkit.mapping.relaxation.recipes import plan_for, recipe_for
+from annealkit.mapping.relaxation.search import Means, Search
 from annealkit.mapping.relaxation.starts import sized
 from annealkit.mapping.scoring import stress_from, stress_sums
-from annealkit.mapping.stress import STRESSES, unit_weight
+from annealkit.mapping.stress import kind_of, unit_weight
 
+MOST_RANKED = 5_000  # objects in an ordinal map, all of whose pairs are sorted
 STORED_UP_TO = 8_000  # distinct rows, whose pairs take 128 MB
 # Beyond that, a sample is mapped in full. A larger one shows the whole better, at quadratic cost.
 _SAMPLE = 2_000
@@ -39,6 +46,7 @@ class RelaxedMap:
     stress: float
     stress_pairs: int  # how many pairs the stress was computed from
     stages: Records  # the `stage`, starting `temperature` and resulting `stress` of each trial
+    curve: Curve | None = None  # of an ordinal map, in the units of the source
 
 
 def relax_map(
@@ -61,16 +69,28 @@ def relax_map(
     >>> pdist(triangle.embedding).round(2).tolist()
     [3.0, 4.0, 5.0]
     """
-    kind = STRESSES.index(stress)
-    if isinstance(source, Features) and _measured_once(source, axes):
+    kind, ordinal = kind_of(stress), stress == "ordinal"
+    check_size(len(source), stress)
+    if isinstance(source, Features) and (ordinal or _measured_once(source, axes)):
         source = source.matrix()
     with Threads(n_jobs) as threads, Monitor(callback) as monitor:
         fit = _Fit(int(axes), kind, float(effort), np.random.default_rng(seed), threads, monitor)
-        points = fit.map(source, None if start is None else start / source.scale)
+        start = None if start is None else start / source.scale
+        if ordinal and isinstance(source, Matrix):
+            return fit.map_by_order(source, start)
+        points = fit.map(source, start)
         sums = stress_sums(source, points, kind, threads)
         final = stress_from(sums, kind, source.scale)
         _, _, pair_count = sums
         return RelaxedMap(points * source.scale, final, int(pair_count), monitor.finish(final))
+
+
+def check_size(objects: int, stress: Stress) -> None:
+    if stress == "ordinal" and objects > MOST_RANKED:
+        raise ValueError(
+            f"an ordinal map can have {MOST_RANKED:,} objects, and there are {objects:,}. Map a "
+            "sample and place the others on it, or choose another stress"
+        )
 
 
 def rehearse_map() -> None:
@@ -112,10 +132,24 @@ class _Fit:
             points = self._map_many(source, start)
         return _oriented(points, start)
 
+    def map_by_order(self, matrix: Matrix, start: Floats | None) -> RelaxedMap:
+        layout = lay_out_matrix(matrix, self.kind, self.generator, self.threads)
+        ranking = Ranking.of(Pairs.of(matrix), matrix.rounding)
+        points = _oriented(self._search(layout, start, ranking), start)
+        distances, disparities, stress, _ = ranking.regress(points)
+        # Only the order was kept, so the size is free. It is made that of the dissimilarities.
+        weights, targets = ranking.pairs.weights, ranking.pairs.targets
+        size = math.sqrt(np.sum(weights * targets**2) / (np.sum(weights * distances**2) or 1))
+        stages, curve = self.monitor.finish(stress**2), ranking.curve(disparities * size)
+        np.sqrt(stages["stress"], out=stages["stress"])
+        return RelaxedMap(points * size * matrix.scale, stress, len(targets), stages, curve)
+
     def _lay_out(self, features: Features, groups: Groups) -> Layout:
         return lay_out_features(features, groups, self.kind, self.generator, self.threads)
 
-    def _search(self, layout: Layout, start: Floats | None) -> Floats:
+    def _search(
+        self, layout: Layout, start: Floats | None, ranking: Ranking | None = None
+    ) -> Floats:
         pairs, point = layout
         if pairs is None:
             return np.zeros((len(point), self.axes))
@@ -124,8 +158,13 @@ class _Fit:
             merged = np.empty((pairs.n, self.axes))
             merged[point] = start
             merged = sized(merged, pairs)
-        search = Search(pairs, self.axes, self.effort, self.generator, self.threads, self.monitor)
-        return search.run(merged)[point]
+        means = Means(self.generator, self.threads, self.monitor)
+        if ranking:
+            return search_ordinal(pairs, ranking, point, merged, self.axes, self.effort, means)[
+                point
+            ]
+        plan = plan_for(recipe_for(self.kind), pairs.n, self.effort)
+        return Search(Objective(pairs, self.axes, self.threads), plan, means).run(merged)[point]
 
     def _map_many(self, features: Features, start: Floats | None) -> Floats:
         """Map a sample in full, place every row by that, and then anneal them all."""

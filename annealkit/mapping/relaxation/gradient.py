@@ -10,7 +10,7 @@ from annealkit.compiling import kernel, piece
 from annealkit.compiling.lanes import LANES, Vector, filled, inverse_root, load, store, total, zeros
 from annealkit.compiling.threads import Threads, pieces
 from annealkit.inputs.arrays import Reals
-from annealkit.mapping.relaxation.circulant import Circulant, around, squared_gaps
+from annealkit.mapping.relaxation.circulant import Circulant, around, empty_ring, squared_gaps
 from annealkit.mapping.stress import TINY, misfit_and_stiffness, pair_weight
 
 T = TypeVar("T")
@@ -23,10 +23,13 @@ _ENDS = 2
 
 
 class Objective:
-    """The stress of maps shaped like `ring`, before it is normalised, shared among threads."""
+    """The stress of maps of so many axes, before it is normalised, shared among threads."""
 
-    def __init__(self, pairs: Circulant, ring: Reals, threads: Threads) -> None:
-        self.pairs, self._threads = pairs, threads
+    enough = -1.0  # a stress at which to stop searching. This one is never reached
+
+    def __init__(self, pairs: Circulant, axes: int, threads: Threads) -> None:
+        self.pairs, self.axes, self._threads = pairs, axes, threads
+        ring = empty_ring(axes, pairs.n, pairs.targets.dtype)
         self._pieces = pieces(len(pairs.targets), PAIRS_IN_A_PIECE / pairs.n)
         # The gradient is the sum of these rings, with each repeated point added to its original.
         self.forces = zeros((_ENDS * len(self._pieces), *ring.shape), ring.dtype)
@@ -41,6 +44,10 @@ class Objective:
         return sum(
             self._each(lambda rows, out: _add_gradient(self.pairs, *rows, ring, smoothing, out))
         )
+
+    def fitted_to(self, ring: Reals) -> Circulant:
+        """The targets by which to anneal this map. Those of a metric stress are fixed."""
+        return self.pairs
 
     def alone(self) -> Self:
         """Return a copy for one thread's own use."""

@@ -131,7 +131,9 @@ def _relax_each(
             like.factors[0, i] = i < n
         if len(features):
             measure(features, n, like.targets, 1)
-        pairs = Circulant(like.targets, like.factors, n, like.kind, like.unit, like.typical_weight)
+        pairs = Circulant(
+            like.targets, like.factors, n, like.kind, like.unit, like.typical_weight, None
+        )
         relax(pairs, cooling, 0, cooling.rounds, ring, spare, shuffled, stream)
         for i in range(n):
             for axis in range(len(ring)):

@@ -5,12 +5,22 @@ import math
 import numpy as np
 
 from annealkit.compiling import kernel, piece
-from annealkit.compiling.lanes import LANES, filled, inverse_root, load, store, total, zeros
+from annealkit.compiling.lanes import (
+    LANES,
+    filled,
+    inverse_root,
+    load,
+    store,
+    total,
+    zeros,
+)
 from annealkit.inputs.arrays import Floats, Reals
+from annealkit.mapping.relaxation.circulant import nearest_fit
 from annealkit.mapping.stress import TINY, misfit_and_stiffness, pair_weight
 
-# The rows of `pairs`, which has a column for each anchor. PULL is the force over the distance.
-TARGET, WEIGHT, _PULL = range(3)
+# The rows of `pairs`, which has a column for each anchor. Any distance from TARGET to TARGET plus
+# SLACK fits, as at a tie of an ordinal map. PULL is the force over the distance.
+TARGET, SLACK, WEIGHT, _PULL = range(4)
 # The rows of `points`: the best place so far, and the one being tried.
 BEST, TRIAL = range(2)
 
@@ -45,7 +55,9 @@ def descend(kind: int, anchors: Reals, pairs: Reals, point: Reals, steps: int) -
                 squares += gap * gap
             target, weight = load(pairs, (TARGET, j)), load(pairs, (WEIGHT, j))
             inverse = inverse_root(squares)
-            error, stiffness = misfit_and_stiffness(kind, target, squares * inverse, _SMOOTHING)
+            distance = squares * inverse
+            target = nearest_fit(target, distance, pairs, (SLACK, j))
+            error, stiffness = misfit_and_stiffness(kind, target, distance, _SMOOTHING)
             errors += weight * error
             stiffnesses += weight * stiffness
             store(pairs, (_PULL, j), weight * stiffness * (1 - target * inverse))
@@ -95,18 +107,20 @@ def place_rows(
     kind: int,
     anchors: Reals,
     targets: Floats,
+    slacks: Floats,
     pairs: Reals,
     points: Reals,
     sides: int,
     steps: int,
     out: Floats,
 ) -> None:
-    """Place a point for each row of `targets`, in which NaN is missing."""
+    """Place a point for each row of `targets`, in which NaN is missing. `slacks` may be empty."""
     for row in range(len(targets)):
         for j in range(targets.shape[1]):
             target = targets[row, j]
             known = target == target  # not NaN
             pairs[TARGET, j] = target if known else 0.0
+            pairs[SLACK, j] = slacks[row, j] if known and len(slacks) else 0.0
             pairs[WEIGHT, j] = pair_weight(kind, target) if known else 0.0
         place(kind, anchors, pairs, points, sides, steps)
         for axis in range(len(anchors)):

@@ -67,7 +67,7 @@ def polish(
 
     slope, step = turn(0, 0.0), 1.0
     for evaluation in range(_STEEP_EXTENSION * most):
-        if not slope < 0 or step < _SHORTEST_STEP:
+        if not slope < 0 or step < _SHORTEST_STEP or history[-1] <= objective.enough:
             break
         pause()
         _place(work, step, ring)
@@ -178,7 +178,8 @@ def _turn(work: Floats, coefficients: Floats, forces: Reals, taken: int, step: f
         coefficients[_ALPHA, slot] = coefficients[_RHO, slot] * _dot(work[_STEPS + slot], direction)
         _add(direction, -coefficients[_ALPHA, slot], work[_CHANGES + slot])
     for point in range(n):
-        spread -= _outwards(radial, change, point, n) ** 2
+        outwards = _outwards(radial, change, point, n)
+        spread -= outwards * outwards
     size = curvature / spread if curvature > 0 else 1.0
     for point in range(n):
         outwards = _outwards(radial, direction, point, n)

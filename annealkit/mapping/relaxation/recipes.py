@@ -127,11 +127,19 @@ class Plan:
     reheat_rounds: int
     trial_finish: Finish | None  # None if trials are compared as the quench leaves them
     finish: Finish
+    refits: int = 0  # of the targets to a trial's map, while it cools
+    finalists: float = 0.0  # the share of the trials, the best of each batch, that go on to
+    finalists_finish: Finish | None = None
 
 
-def plan_for(kind: int, n: int, effort: float) -> Plan:
-    """Plan the search for a map of `n` points under the stress `kind`."""
-    recipe = _CORNERED if kind == ABSOLUTE else _SMOOTH
+def recipe_for(kind: int) -> Recipe:
+    """Under a metric stress."""
+    return _CORNERED if kind == ABSOLUTE else _SMOOTH
+
+
+def plan_for(recipe: Recipe, n: int, effort: float) -> Plan:
+    """Plan the search for a map of `n` points."""
+    radial = recipe is not _CORNERED and n >= _RADIAL_FROM
     repeats = effort * min(max(recipe.more_trials_below / n, 1), _MOST_SMALL_PROBLEM_FACTOR)
     starts = max(recipe.starts, recipe.starts_per_point * min(n, _STARTS_GROW_UP_TO))
     reheat_rounds = recipe.reheat_rounds_per_point * min(n, _REHEATS_GROW_UP_TO)
@@ -141,12 +149,12 @@ def plan_for(kind: int, n: int, effort: float) -> Plan:
         starts=math.ceil(starts * repeats),
         reheats=REHEATS_IN_A_BATCH * math.ceil(recipe.reheats * repeats / REHEATS_IN_A_BATCH),
         reheat_rounds=max(recipe.rounds, reheat_rounds),
-        trial_finish=_trial_finish(recipe) if polish_trials else None,
-        finish=_last_finish(recipe, effort, repeats, radial=kind != ABSOLUTE and n >= _RADIAL_FROM),
+        trial_finish=trial_finish(recipe) if polish_trials else None,
+        finish=_last_finish(recipe, effort, repeats, radial),
     )
 
 
-def _trial_finish(recipe: Recipe) -> Finish:
+def trial_finish(recipe: Recipe) -> Finish:
     return Finish(
         suspects=_SUSPECTS // 2,
         most_passes=1,

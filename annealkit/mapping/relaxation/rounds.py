@@ -10,7 +10,7 @@ from annealkit.compiling import kernel, piece
 from annealkit.compiling.lanes import LANES, greater, inverse_root, lesser, load, store, zeros
 from annealkit.core.schedules import geometric
 from annealkit.inputs.arrays import Integers, Reals
-from annealkit.mapping.relaxation.circulant import Circulant, around, squared_gaps
+from annealkit.mapping.relaxation.circulant import Circulant, around, nearest_fit, squared_gaps
 from annealkit.mapping.stress import ABSOLUTE, TINY, pair_weight
 from annealkit.random import Stream, below
 
@@ -61,7 +61,7 @@ def _round(
             * load(pairs.factors, (factor_row, i))
             * pair_weight(pairs.kind, target)
         )
-        error = 1 - target * inverse
+        error = 1 - nearest_fit(target, squares * inverse, pairs.slacks, (row, i)) * inverse
         if pairs.kind == ABSOLUTE:
             reach = _ABSOLUTE_REACH * rate * inverse
             pull = greater(lesser(_MOST_PULL * error, reach), 0 - reach)

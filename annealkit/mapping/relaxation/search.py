@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from annealkit.mapping.relaxation.recipes import (
     REHEATS_IN_A_BATCH,
     STARTS_IN_A_BATCH,
     Finish,
-    plan_for,
+    Plan,
 )
 from annealkit.mapping.relaxation.rounds import Cooling, relax, spare_for
 from annealkit.mapping.relaxation.starts import classical_start
@@ -54,48 +55,58 @@ class Trial(NamedTuple):
     stream: Stream
 
 
-@dataclass
-class Search:
-    """One search for a map of `axes` dimensions."""
+class Means(NamedTuple):
+    """What all searches of one fit share."""
 
-    pairs: Circulant
-    axes: int
-    effort: float
     generator: np.random.Generator
     threads: Threads
     monitor: Monitor
 
-    def __post_init__(self) -> None:
-        pairs = self.pairs
-        self.plan = plan_for(pairs.kind, pairs.n, self.effort)
-        self.recipe = self.plan.recipe
-        self.best_ring = empty_ring(self.axes, pairs.n, pairs.targets.dtype)
-        self.best_stress = math.inf
-        self.objective = Objective(pairs, self.best_ring, self.threads)
 
-    def run(self, start: Floats | None = None) -> Floats:
-        """Return the best map found. Given a `start`, stay in its basin, and end no higher."""
+@dataclass
+class Search:
+    """One search for the map that is best by the objective."""
+
+    objective: Objective
+    plan: Plan
+    means: Means
+
+    def __post_init__(self) -> None:
+        self.generator, self.threads, self.monitor = self.means
+        self.pairs, self.axes = self.objective.pairs, self.objective.axes
+        self.recipe = self.plan.recipe
+        self.best_ring = empty_ring(self.axes, self.pairs.n, self.pairs.targets.dtype)
+        self.best_stress = math.inf
+
+    def run(self, start: Floats | None = None, widely: bool = False) -> Floats:
+        """Return the best map found. Given a `start`, end no higher than it, and unless `widely`
+        stay in its basin.
+        """
         plan = self.plan
-        starts = plan.starts if start is None else 0
+        starts = plan.starts if start is None or widely else 0
         self.monitor.expect(starts + plan.reheats + _TRIALS_IN_A_POLISH)
-        if start is None:
-            for batch in _batches(starts, STARTS_IN_A_BATCH):
-                self._race([self._start(index) for index in batch])
-            finite(self.best_stress, "stress")  # or else no trial was kept
-        else:
-            self.best_ring = self._ring(start)
-            self.best_stress = self._finish(self.best_ring, self.objective, plan.finish)
+        if start is not None:
+            self.best_ring, finish = self._ring(start), plan.finalists_finish or plan.finish
+            self.best_stress = self._finish(self.best_ring, self.objective, finish)
+        for batch in _batches(starts, STARTS_IN_A_BATCH):
+            self._race([self._start(index, classical=not widely) for index in batch])
+        finite(self.best_stress, "stress")  # or else no trial was kept
         for batch in _batches(plan.reheats, REHEATS_IN_A_BATCH):
             self._race([self._reheat(index) for index in batch])
-        stress = self._finish(self.best_ring, self.objective, plan.finish)
-        self.monitor.record("polish", 0.0, stress, steps=_TRIALS_IN_A_POLISH)
-        return self._best_points().astype(float)
+        return self.refine(self._best_points())
 
-    def _start(self, index: int) -> Trial:
+    def refine(self, points: Reals) -> Floats:
+        """Free the trapped points of a map, and polish it."""
+        ring = self._ring(points)
+        stress = self._finish(ring, self.objective, self.plan.finish)
+        self.monitor.record("polish", 0.0, stress, steps=_TRIALS_IN_A_POLISH)
+        return ring[:, : self.pairs.n].T.astype(float)
+
+    def _start(self, index: int, classical: bool) -> Trial:
         pairs, kinds = self.pairs, self.recipe.kinds_of_start
         kind = kinds[index % len(kinds)]
         axes = self.axes + kind.spare_axes
-        if index % _CLASSICAL_EVERY == 0:
+        if classical and index % _CLASSICAL_EVERY == 0:
             points = classical_start(pairs, axes)
         else:
             points = self.generator.normal(0, _START_SPREAD * pairs.unit, (pairs.n, axes))
@@ -111,13 +122,23 @@ class Search:
 
     def _race(self, trials: list[Trial]) -> None:
         """Run the trials side by side, and keep any that beats the best map."""
+        if self.best_stress <= self.objective.enough:
+            return
         threads = self.threads if self.pairs.n >= _THREADED_FROM else Threads()
-        for trial, stress in zip(trials, threads.map(self._anneal, trials), strict=True):
+        pairs = self.objective.fitted_to(self.best_ring)
+        stresses = np.array(threads.map(partial(self._anneal, pairs), trials))
+        if finish := self.plan.finalists_finish:
+            best = stresses.argsort()[: math.ceil(self.plan.finalists * len(trials))]
+            rings = [trials[index].ring[: self.axes] for index in best]
+            stresses[best] = threads.map(
+                lambda ring: self._finish(ring, self.objective.alone(), finish), rings
+            )
+        for trial, stress in zip(trials, stresses.tolist(), strict=True):
             if stress < self.best_stress:
                 self.best_stress, self.best_ring = stress, trial.ring[: self.axes]
             self.monitor.record(trial.stage, trial.hot, stress)
 
-    def _anneal(self, trial: Trial) -> float:
+    def _anneal(self, pairs: Circulant, trial: Trial) -> float:
         """Cool, quench, and return the stress."""
         cold = min(self.recipe.cold, trial.hot / _LEAST_COOLING)
         quench_rounds = 2 * (trial.rounds // (2 * _QUENCH_SHORTER))  # `relax` needs an even number
@@ -125,24 +146,29 @@ class Search:
         quench = Cooling(cold, cold / _QUENCH_COOLING, quench_rounds, self.axes)
         flat = trial.ring[: self.axes]  # a view, without the spare axis
         spare, rows = spare_for(trial.ring), np.arange(len(self.pairs.targets))
-        for stage, ring in ((cooling, trial.ring), (quench, flat)):
-            at_once = 2 * max(_PAIRS_BETWEEN_PAUSES // (self.pairs.n * len(ring)), 1)
-            for part in _batches(stage.rounds, at_once):
-                self.monitor.pause()
-                relax(self.pairs, stage, part.start, part.stop, ring, spare, rows, trial.stream)
         objective = self.objective.alone()
+        between_refits = math.ceil(trial.rounds / 2 / (self.plan.refits + 1))
+        for stage, ring in ((cooling, trial.ring), (quench, flat)):
+            at_once = max(_PAIRS_BETWEEN_PAUSES // (pairs.n * len(ring)), 1)
+            for part in _batches(stage.rounds, 2 * min(at_once, between_refits)):
+                self.monitor.pause()
+                pairs = objective.fitted_to(ring) if part.start else pairs
+                relax(pairs, stage, part.start, part.stop, ring, spare, rows, trial.stream)
         if self.plan.trial_finish is None:
             return objective(flat, self.recipe.smoothings[-1])
-        return self._finish(flat, objective, self.plan.trial_finish)
+        return self._finish(flat, objective, self.plan.trial_finish, pairs)
 
-    def _finish(self, ring: Reals, objective: Objective, finish: Finish) -> float:
-        """Free trapped points, descend, and return the stress."""
+    def _finish(
+        self, ring: Reals, objective: Objective, finish: Finish, pairs: Circulant | None = None
+    ) -> float:
+        """Free trapped points, descend, and return the stress. `pairs` spares a refit."""
         pause = self.monitor.pause
         for _ in range(finish.most_passes):
             pause()
-            freed = free_trapped(self.pairs, ring, finish.suspects)
+            freed = free_trapped(pairs or objective.fitted_to(ring), ring, finish.suspects)
             if freed < finish.repeat_from:
                 break
+        stress = None
         for smoothing in finish.smoothings:
             stress = polish(
                 objective,
@@ -155,7 +181,7 @@ class Search:
             )
         # Maps are compared under the finest smoothing, which a trial's polish does not reach.
         finest = self.recipe.smoothings[-1]
-        return objective(ring, finest) if finest > 0 else stress
+        return objective(ring, finest) if finest > 0 or stress is None else stress
 
     def _best_points(self) -> Reals:
         return self.best_ring[:, : self.pairs.n].T

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from annealkit.inputs.arrays import Floats, Reals
-from annealkit.mapping.relaxation.circulant import Circulant, pairs_of_point
+from annealkit.mapping.relaxation.circulant import Circulant, pairs_of_point, rows_holding
 
 # Measured (see recipes.py): half or twice as many changed the stress by under 0.01%.
 _LANDMARKS = 16
@@ -59,7 +59,8 @@ def sized(start: Floats, pairs: Circulant) -> Floats:
 
 def _targets_and_factors(pairs: Circulant, i: int) -> tuple[Reals, Reals]:
     targets, factors = np.empty((2, pairs.targets.shape[1]), pairs.targets.dtype)
-    pairs_of_point(pairs, i, targets, factors)
+    for values, out in ((pairs.targets, targets), (pairs.factors, factors)):
+        pairs_of_point(values, pairs.n, len(pairs.targets), i, out)
     return targets[: pairs.n], factors[: pairs.n]
 
 
@@ -67,13 +68,12 @@ def _completed(pairs: Circulant) -> Callable[[int], Reals]:
     """A point's dissimilarities, with shortest paths for missing pairs. Any shorter guess would
     fold a map of which only near pairs are known.
     """
-    n, known = pairs.n, np.count_nonzero(pairs.factors, axis=1)
-    if (known == n).all():
+    n = pairs.n
+    if pairs.factors[:, :n].all():
         return lambda i: _targets_and_factors(pairs, i)[0]
     from scipy.sparse import csgraph, csr_array  # slow to load, and seldom needed
 
-    enough = np.searchsorted(known.cumsum(), _EDGES_FOR_EACH_POINT * n) + 1
-    rows, first = np.nonzero(pairs.factors[:enough])
+    rows, first = np.nonzero(pairs.factors[: rows_holding(pairs, _EDGES_FOR_EACH_POINT * n)])
     graph = csr_array((pairs.targets[rows, first], (first, (first + rows + 1) % n)), (n, n))
 
     def distances_from(i: int) -> Reals:

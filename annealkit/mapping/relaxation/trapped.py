@@ -5,9 +5,16 @@ import numpy as np
 from annealkit.compiling import kernel
 from annealkit.compiling.lanes import LANES, load, root, store, zeros
 from annealkit.inputs.arrays import Integers, Reals
-from annealkit.mapping.relaxation.circulant import Circulant, around, pairs_of_point, squared_gaps
+from annealkit.mapping.relaxation.circulant import (
+    Circulant,
+    around,
+    nearest_fit,
+    pairs_of_point,
+    squared_gaps,
+)
 from annealkit.mapping.relaxation.placing import (
     BEST,
+    SLACK,
     TARGET,
     TRIAL,
     WEIGHT,
@@ -38,6 +45,7 @@ def _add_point_stresses(pairs: Circulant, ring: Reals, out: Reals) -> None:
             target = load(pairs.targets, (row, i))
             factor = load(pairs.factors, (min(row, len(pairs.factors) - 1), i))
             distance = root(squared_gaps(ring, len(ring), i, around(i + row + 1, pairs.n)))
+            target = nearest_fit(target, distance, pairs.slacks, (row, i))
             stress = factor * pair_weight(pairs.kind, target) * misfit(pairs.kind, target, distance)
             store(out, i, load(out, i) + stress)
 
@@ -49,7 +57,9 @@ def _try_elsewhere(
     """`own` holds the pairs of one suspect at a time, as `place` reads them."""
     moved = 0
     for i in suspects:
-        pairs_of_point(pairs, i, own[TARGET], own[WEIGHT])
+        pairs_of_point(pairs.targets, pairs.n, len(pairs.targets), i, own[TARGET])
+        pairs_of_point(pairs.slacks, pairs.n, len(pairs.targets), i, own[SLACK])
+        pairs_of_point(pairs.factors, pairs.n, len(pairs.targets), i, own[WEIGHT])
         for j in range(0, own.shape[1], LANES):
             factor, target = load(own, (WEIGHT, j)), load(own, (TARGET, j))
             store(own, (WEIGHT, j), factor * pair_weight(pairs.kind, target))
