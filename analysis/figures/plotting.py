@@ -261,20 +261,18 @@ def log_scale(axes: Axes, which: str, most_ticks: int = 5, least_ratio: float = 
     axis.set_major_formatter(ticker.FuncFormatter(_log_label))
 
 
+def mark_style(axes: Axes, count: int, size: float) -> Look:
+    """Give the axes equal aspect. Return the style of so many points, which have this size if few."""
+    axes.set_aspect("equal", adjustable="datalim")
+    axes.locator_params(nbins=4)
+    size = max(size * min(1, (200 / count) ** 0.3), 0.7)
+    return {"ls": "", "ms": size, "mew": 0, "alpha": 0.85, "rasterized": count > MANY_POINTS}
+
+
 def scatter_groups(axes: Axes, points: Any, groups: Any = None, *, size: float = 3.5) -> list[Any]:
     """Draw points at equal aspect, styled by their groups 0, 1, …. Return a handle for each."""
     groups = np.zeros(len(points), int) if groups is None else groups
-    size = max(size * min(1, (200 / len(points)) ** 0.3), 0.7)
-    style: dict[str, Any] = {
-        "ls": "",
-        "ms": size,
-        "mew": 0,
-        "alpha": 0.85,
-        "rasterized": len(points) > MANY_POINTS,
-    }
-    looks = groups % (len(COLOURS) * len(MARKERS))
-    axes.set_aspect("equal", adjustable="datalim")
-    axes.locator_params(nbins=4)
+    style, looks = mark_style(axes, len(points), size), groups % (len(COLOURS) * len(MARKERS))
     return [
         axes.plot(*points[looks == index, :2].T, **look(index), **style)[0]
         for index in range(looks.max() + 1)

@@ -1,5 +1,6 @@
 """The command's arguments. What does the work is imported only once they are read."""
 
+import math
 import re
 import sys
 from pathlib import Path
@@ -13,7 +14,7 @@ import annealkit
 from annealkit.cli.process import command_process
 from annealkit.inputs import parameters
 
-_MOST_COUNTS = 100  # values of k in one command, each of which is a search and a column
+_MOST_COUNTS = 100  # values of k, or dimensions, in one command: each is a search
 _REFUSED = 2  # the exit status, which is also that of a mistake in the arguments
 
 app = typer.Typer(
@@ -80,8 +81,15 @@ def _map(
     context: typer.Context,
     file: File,
     out: Out = None,
-    stress: Annotated[parameters.Stress, Option(help="What to minimise.")] = "sammon",
-    dimensions: Annotated[int, _within(parameters.Dimensions, "Of the map.")] = 2,
+    stress: Annotated[
+        parameters.Stress, Option(help="What to minimise. ordinal is non-metric MDS.")
+    ] = "sammon",
+    dimensions: Annotated[
+        str,
+        Option(
+            metavar="D", help="Of the map, up to 100. A range, such as 1..5, compares stresses."
+        ),
+    ] = "2",
     metric: Metric = "euclidean",
     label: Label = None,
     columns: Columns = None,
@@ -101,12 +109,13 @@ def _map(
 ) -> None:
     """Map the rows of FILE so that their distances are kept.
 
-    Writes map.csv, map.png, map.pdf and summary.json.
+    Writes map.csv, map.png, map.pdf, map.html, model.npz and summary.json.
     """
+    counts = _counts("--dimensions", dimensions, parameters.MOST_DIMENSIONS)
     from annealkit.cli.mapping import map_file
     from annealkit.cli.options import MapOptions
 
-    map_file(MapOptions.of(context.params))
+    map_file(MapOptions.of(context.params), counts)
 
 
 @app.command("cluster")
@@ -151,21 +160,50 @@ def _cluster(
 ) -> None:
     """Divide the rows of FILE into clusters.
 
-    Writes clusters.csv, centres.csv, clusters.png, clusters.pdf and summary.json.
+    Writes clusters.csv, centres.csv, clusters.png, clusters.pdf, clusters.html, model.npz and
+    summary.json.
     """
-    counts = _counts(k)
+    counts = _counts("-k", k)
     from annealkit.cli.clustering import cluster_file
     from annealkit.cli.options import ClusterOptions
 
     cluster_file(ClusterOptions.of(context.params), counts)
 
 
-def _counts(text: str) -> range:
+@app.command("apply")
+def _apply(
+    context: typer.Context,
+    result: Annotated[Path, Argument(metavar="DIR", help="What map or cluster has written.")],
+    file: Annotated[Path, Argument(help="Rows with the same columns, which go by their names.")],
+    out: Out = None,
+    missing: Missing = None,
+    drop_incomplete: Annotated[
+        bool | None, Option(help="Leave out rows with a missing feature.")
+    ] = None,
+    transpose: Annotated[bool | None, Option(help="Take the columns for the objects.")] = None,
+    header: Annotated[bool | None, Option(help="Whether FILE has a row of names.")] = None,
+    decimal: Annotated[Literal[".", ","] | None, Option(help="The decimal mark.")] = None,
+    sheet: Sheet = None,
+    n_jobs: Jobs = -1,
+) -> None:
+    """Put the rows of FILE on an earlier map, or into earlier clusters.
+
+    Writes map.csv or clusters.csv, and summary.json. FILE is read with the earlier options, but for
+    --sheet and those that are given here.
+    """
+    from annealkit.cli.applying import apply_result
+
+    apply_result(context.params)
+
+
+def _counts(option: str, text: str, greatest: float = math.inf) -> range:
     match = re.fullmatch(r"(\d{1,9})(?:(?:\.\.|-|:)(\d{1,9}))?", text.strip())
     counts = range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
-    if not 0 < len(counts) <= _MOST_COUNTS or counts[0] < 1:
+    if not 0 < len(counts) <= _MOST_COUNTS or counts[0] < 1 or counts[-1] > greatest:
+        end = f" to {greatest}" if greatest < math.inf else ""
         raise ValueError(
-            f"-k is {text}. Give a number from 1, or a range such as 2..8 of at most {_MOST_COUNTS}"
+            f"{option} is {text}. Give a number from 1{end}, or a range such as 2..8 of at most "
+            f"{_MOST_COUNTS}"
         )
     return counts
 

@@ -2,28 +2,30 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from scipy.spatial.distance import squareform
 
 from analysis.measures import UndefinedMeasure, modified_gamma, modified_rand, silhouette
 from analysis.results.csv_files import write_columns
-from annealkit.cli.figures import cluster_figure
-from annealkit.cli.job import Column, Job, Scores, say
+from annealkit.cli.explaining import MEANINGS
+from annealkit.cli.figures.colouring import Groups
+from annealkit.cli.figures.page import write_page
+from annealkit.cli.figures.plates import cluster_figure
+from annealkit.cli.fitting import Fitting, Scores
+from annealkit.cli.job import Column, overall, say
 from annealkit.cli.options import ClusterOptions
+from annealkit.cli.plane import needs_a_map, plane
 from annealkit.clustering.criteria.fitting import Clustered, fit_criterion
 from annealkit.clustering.sizes import Sizes
 from annealkit.clustering.square_error import cluster_centres, square_error
 from annealkit.compiling import compiling_ahead
-from annealkit.inputs.arrays import Floats, Integers, Texts, some_rows
-from annealkit.inputs.dissimilarities import Matrix
+from annealkit.inputs.arrays import Integers, finite, some_rows
 from annealkit.inputs.parameters import MOST_CLUSTERS, BuiltIn, Callback
-from annealkit.mapping.relaxation.fitting import rehearse_map, relax_map
+from annealkit.mapping.relaxation.fitting import rehearse_map
 
 _MOST_PAIRED = 5_000  # rows for Γ and the silhouette, which take time for every pair
-_MOST_MAPPED = (
-    2_000  # rows in the figure, when it needs a map, which also takes time for every pair
-)
 _CURVES = {
     "square_error": "square error",
     "criterion": "criterion",
@@ -31,11 +33,12 @@ _CURVES = {
     "silhouette": "silhouette",
 }
 
+Job = Fitting[ClusterOptions]
 Silhouette = Callable[[Integers], float]  # of the labels of all rows
 
 
 def cluster_file(options: ClusterOptions, counts: range) -> None:
-    job = Job.start(options)
+    job: Job = Fitting.start(options)
     criterion = options.criterion or (
         "square_error" if job.measuring.metric == "euclidean" else "medoids"
     )
@@ -43,29 +46,20 @@ def cluster_file(options: ClusterOptions, counts: range) -> None:
         _cluster(job, criterion, counts)
 
 
-def _cluster(job: Job[ClusterOptions], criterion: BuiltIn, counts: range) -> None:
+def _cluster(job: Job, criterion: BuiltIn, counts: range) -> None:
     _check(job, criterion, counts)
     several, fits, scores = len(counts) > 1, {}, {}
     widths = _silhouette(job) if several else None
-    rehearsal = rehearse_map if _needs_a_map(job) else None
+    rehearsal = rehearse_map if needs_a_map(job.data) else None
     with job.progress("Clustering") as callback, compiling_ahead(rehearsal):
         # The greatest k first, since only it can be refused for too few distinct rows.
         for done, k in enumerate(reversed(counts)):
-            fits[k] = _fit(job, criterion, k, partial(_overall, callback, done, len(counts)))
+            fits[k] = _fit(job, criterion, k, partial(overall, callback, done, len(counts)))
             scores[k] = {"k": k} | _costs(fits[k]) | _scores(job, fits[k].labels, widths)
-        labels = {k: fit.labels for k, fit in fits.items()}
         shown = max(counts, key=lambda k: scores[k].get("silhouette") or -1)
-        points, drawn, axis_labels = _plane(job)
-    for k in counts:
-        found = scores[k]["clusters"]
-        job.report(
-            scores[k], f"k = {k}: " if found == k else f"k = {k}, of which {found} are used: "
-        )
-    if criterion == "thresholded" and not several and scores[shown]["clusters"] == shown > 1:
-        say(f"All {shown} clusters are used, so a greater -k may find more.")
-    if several:
-        advice = _at_an_end(shown, counts, scores)
-        say(f"The figure and the top of summary.json show k = {shown}, by its silhouette.{advice}")
+        scatter = plane(job)
+    notes = _explained(job, criterion, scores, shown)
+    say("\n".join(notes))
 
     curves = {
         title: {k: score for k in counts if (score := scores[k][name]) is not None}
@@ -73,21 +67,58 @@ def _cluster(job: Job[ClusterOptions], criterion: BuiltIn, counts: range) -> Non
         if several and name in scores[shown]
     }
     title = f"{job.options.file.name}: {scores[shown]['clusters']} clusters"
-    if len(drawn) < len(labels[shown]):
-        title += f", {len(drawn):,} rows shown"
-    draw = partial(
-        cluster_figure, points, labels[shown][drawn], job.row_names, axis_labels, title, curves
-    )
-    columns = {f"cluster_{k}" if several else "cluster": labels[k] for k in counts}
-    results = scores[shown] | {"rows_for_gamma": min(len(labels[shown]), _MOST_PAIRED)}
+    names = {k: f"cluster_{k}" if several else "cluster" for k in counts}
+    columns = {names[k]: fits[k].labels for k in counts}
+    shown_first = sorted(counts, key=lambda k: k != shown)
+    clusters, *others = (Groups.of(names[k], fits[k].labels, scatter.points) for k in shown_first)
+    known = job.by_label(scatter.points)
+    results = scores[shown] | {"rows_for_gamma": min(len(scatter.points), _MOST_PAIRED)}
     with job.writing() as folder:
         job.write_rows(folder / "clusters.csv", columns, with_features=True)
         tables = [_centres(job, fits[k], {"k": k} if several else {}) for k in counts]
         joined = {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
         write_columns(joined, folder / "centres.csv")
-        job.draw(draw, folder / "clusters")
+        job.draw(
+            partial(cluster_figure, scatter, clusters, known, title, curves), folder / "clusters"
+        )
+        colourings = [clusters, *others, *([known] if known else [])]
+        write_page(folder / "clusters.html", job.data, scatter, colourings, title, notes)
+        _write_model(job, folder, criterion, {names[k]: fits[k] for k in counts})
         by_k = {"by_k": [scores[k] for k in counts]} if several else {}
-        job.write_summary(folder, results | by_k, criterion=criterion)
+        job.write_results(folder, results | by_k, criterion=criterion)
+
+
+def _write_model(job: Job, folder: Path, criterion: BuiltIn, fits: dict[str, Clustered]) -> None:
+    arrays: dict[str, Column] = {}
+    for column, fit in fits.items():
+        if fit.medoids:
+            arrays[f"medoids_{column}"] = fit.medoids.medoids
+        elif fit.centres is not None:
+            arrays[f"centres_{column}"] = fit.centres
+    limited = job.options.min_size > 1 or job.options.max_size is not None
+    labels = {column: fit.labels for column, fit in fits.items()}
+    job.write_model(folder, labels, arrays, criterion=criterion, limited=limited)
+
+
+def _explained(job: Job, criterion: BuiltIn, scores: dict[int, Scores], shown: int) -> list[str]:
+    """The measures for each k, what they mean, and what to try next."""
+    counts, lines, measures = range(min(scores), max(scores) + 1), [], dict[str, float]()
+    for k in counts:
+        found = scores[k]["clusters"]
+        values = {name: value for name, value in scores[k].items() if isinstance(value, float)}
+        listed = ", ".join(f"{name} {finite(value, name):.6g}" for name, value in values.items())
+        lines.append(f"k = {k}{f', of which {found} are used' * (found != k)}: {listed}")
+        lines += job.lacking(scores[k])
+        measures |= values
+    lines += [f"  {name}: {MEANINGS[name]}." for name in measures]
+    if len(counts) > 1:
+        advice = _at_an_end(shown, counts, scores)
+        lines.append(
+            f"The figure and the top of summary.json show k = {shown}, by its silhouette.{advice}"
+        )
+    elif criterion == "thresholded" and scores[shown]["clusters"] == shown > 1:
+        lines.append(f"All {shown} clusters are used, so a greater -k may find more.")
+    return lines
 
 
 def _at_an_end(best: int, counts: range, scores: dict[int, Scores]) -> str:
@@ -101,11 +132,7 @@ def _at_an_end(best: int, counts: range, scores: dict[int, Scores]) -> str:
     return ""
 
 
-def _overall(callback: Callback, done: int, fits: int, share: float) -> None:
-    callback((done + share) / fits)
-
-
-def _check(job: Job[ClusterOptions], criterion: BuiltIn, counts: range) -> None:
+def _check(job: Job, criterion: BuiltIn, counts: range) -> None:
     """Refuse options that do not go together, in the command's own words."""
     data, options, metric, most = job.data, job.options, job.measuring.metric, counts[-1]
     if most > min(len(data.values), MOST_CLUSTERS) and criterion != "thresholded":
@@ -130,7 +157,7 @@ def _check(job: Job[ClusterOptions], criterion: BuiltIn, counts: range) -> None:
         )
 
 
-def _fit(job: Job[ClusterOptions], criterion: BuiltIn, k: int, callback: Callback) -> Clustered:
+def _fit(job: Job, criterion: BuiltIn, k: int, callback: Callback) -> Clustered:
     options = job.options
     return fit_criterion(
         criterion,
@@ -154,7 +181,7 @@ def _costs(fit: Clustered) -> Scores:
     return costs if fit.threshold is None else costs | {"threshold": fit.threshold}
 
 
-def _silhouette(job: Job[ClusterOptions]) -> Silhouette:
+def _silhouette(job: Job) -> Silhouette:
     """The silhouette under the dissimilarities that are clustered."""
     data, some = job.data, some_rows(len(job.data.values), _MOST_PAIRED)
     if job.measuring.metric in ("euclidean", "precomputed"):
@@ -165,7 +192,7 @@ def _silhouette(job: Job[ClusterOptions]) -> Silhouette:
     return lambda labels: silhouette(given, labels[some], metric)
 
 
-def _scores(job: Job[ClusterOptions], labels: Integers, widths: Silhouette | None) -> Scores:
+def _scores(job: Job, labels: Integers, widths: Silhouette | None) -> Scores:
     data, some = job.data, some_rows(len(labels), _MOST_PAIRED)
     scores: Scores = {"clusters": int(labels.max()) + 1}
     if not data.is_distances:
@@ -174,19 +201,18 @@ def _scores(job: Job[ClusterOptions], labels: Integers, widths: Silhouette | Non
     if widths:
         scores["silhouette"] = job.measure("silhouette", widths, labels)
     if data.labels is not None:
-        scores["rand"] = job.measure("rand", _rand, data.labels, labels)
+        scores["rand"] = job.measure("rand", _rand, job, labels)
     return scores
 
 
-def _rand(known: Texts, labels: Integers) -> float:
+def _rand(job: Job, labels: Integers) -> float:
+    known = job.known_groups()
     if np.count_nonzero(labelled := known != "") < 2:
         raise UndefinedMeasure("it needs two rows with a label")
     return modified_rand(known[labelled], labels[labelled])
 
 
-def _centres(
-    job: Job[ClusterOptions], fit: Clustered, constant: dict[str, int]
-) -> dict[str, Column]:
+def _centres(job: Job, fit: Clustered, constant: dict[str, int]) -> dict[str, Column]:
     """Each cluster's most central member, if that counts, and its mean in the file's own units."""
     data, labels, sizes = job.data, fit.labels, np.bincount(fit.labels)
     columns: dict[str, Column] = {
@@ -206,22 +232,3 @@ def _centres(
     means = cluster_centres(data.unscaled, labels, len(sizes)).T
     names = [job.column_name(name, columns) for name in data.features]
     return columns | dict(zip(names, means, strict=True))
-
-
-def _needs_a_map(job: Job[ClusterOptions]) -> bool:
-    return len(job.data.features) > 2 or job.data.is_distances
-
-
-def _plane(job: Job[ClusterOptions]) -> tuple[Floats, Integers, list[str]]:
-    """The points to draw, their rows, and the names of the axes."""
-    data = job.data
-    if not _needs_a_map(job):
-        note = " (standardized)" if job.options.standardize else ""
-        names = [name + note for name in data.features]
-        return data.values, np.arange(len(data.values)), [*names, ""]
-    some = some_rows(len(data.values), _MOST_MAPPED)
-    source = Matrix.of(data.among(some)) if data.is_distances else job.measuring.features(some)
-    embedding = relax_map(
-        source, 2, "sammon", seed=job.options.seed, n_jobs=job.options.n_jobs
-    ).embedding
-    return embedding, some, ["Sammon map, coordinate 1", "Sammon map, coordinate 2"]

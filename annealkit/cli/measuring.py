@@ -52,10 +52,9 @@ class Measuring:
                 f"--metric {metric} measures from a true zero, and --standardize moves the zero to "
                 "each column's mean, which makes values negative. They cannot be used together"
             )
-        _check_values(data, metric)
-        rows, notes = data.values, []
-        if metric in _OF_PRESENCE and rows.max() > 1:
-            rows = (rows > 0).astype(np.float64)
+        check_values(data, metric)
+        rows, notes = as_measured(data.values, metric), []
+        if metric in _OF_PRESENCE and data.values.max() > 1:
             notes.append(f"{metric} compares presence and absence: every count above 0 is 1.")
         _check_rows(rows, metric, standardized)
         if metric in _OF_DIFFERENCES and not standardized:
@@ -88,7 +87,13 @@ class Measuring:
         )
 
 
-def _check_values(data: Data, metric: str) -> None:
+def as_measured(rows: Floats, metric: str) -> Floats:
+    """Counts become presence and absence, for a metric that compares those."""
+    return (rows > 0).astype(np.float64) if metric in _OF_PRESENCE else rows
+
+
+def check_values(data: Data, metric: str) -> None:
+    """Refuse a value for which the metric is not meant."""
     values = data.unscaled
 
     def refuse(faulty: Booleans, need: str) -> None:

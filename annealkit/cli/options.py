@@ -10,7 +10,6 @@ from typing import Any, ClassVar, Literal, Self
 from annealkit.inputs.parameters import (
     BuiltIn,
     ClusterSize,
-    Dimensions,
     Effort,
     FixedSeed,
     Jobs,
@@ -18,6 +17,8 @@ from annealkit.inputs.parameters import (
     Threshold,
 )
 from annealkit.inputs.validation import check_parameters
+
+SUMMARY, MODEL = "summary.json", "model.npz"
 
 
 def _items(lists: Iterable[str] | None) -> tuple[str, ...] | None:
@@ -27,28 +28,18 @@ def _items(lists: Iterable[str] | None) -> tuple[str, ...] | None:
 
 @dataclass(frozen=True)
 class Options:
-    """What both commands take."""
+    """What all commands take."""
 
     command: ClassVar[str]
-    outputs: ClassVar[tuple[str, ...]]
 
     file: Path
     out: Path
-    metric: str
-    label: str | None
-    columns: tuple[str, ...] | None
-    exclude: tuple[str, ...] | None
     missing: tuple[str, ...] | None
-    standardize: bool
-    drop_incomplete: bool
-    distances: bool | None
-    similarities: bool
-    transpose: bool
+    drop_incomplete: bool | None
+    transpose: bool | None
     header: bool | None
     decimal: Literal[".", ","] | None
     sheet: str | None
-    effort: Effort
-    seed: FixedSeed
     n_jobs: Jobs
     order: tuple[str, ...]  # of the options in summary.json: those that were typed come first
 
@@ -60,35 +51,81 @@ class Options:
             **given,
             "file": file,
             "out": Path(given["out"] or f"{file.stem}_{cls.command}"),
-            **{name: _items(given[name]) for name in ("columns", "exclude", "missing")},
+            **{
+                name: _items(given[name])
+                for name in ("columns", "exclude", "missing")
+                if name in given
+            },
         }
-        with suppress(KeyError, TypeError, ValueError):  # any other word is refused below
-            completed["threshold"] = float(given["threshold"])
-        order = tuple(name for name in given if name not in ("file", "out"))
+        for name, number in (("threshold", float), ("dimensions", int)):
+            with suppress(KeyError, TypeError, ValueError):  # any other word is judged elsewhere
+                completed[name] = number(given[name])
+        order = tuple(name for name in given if name not in ("file", "out", "result", "table"))
         options = cls(**completed, order=order)
         check_parameters(options, cls.__init__, lambda name: f"--{name.replace('_', '-')}")
         return options
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        raise NotImplementedError
 
     def for_summary(self) -> dict[str, object]:
         return {name: getattr(self, name) for name in self.order}
 
 
 @dataclass(frozen=True)
-class MapOptions(Options):
-    command = "map"
-    outputs = ("map.csv", "map.png", "map.pdf", "summary.json")
+class FitOptions(Options):
+    """What `map` and `cluster` take."""
 
-    stress: Stress
-    dimensions: Dimensions
+    metric: str
+    label: str | None
+    columns: tuple[str, ...] | None
+    exclude: tuple[str, ...] | None
+    standardize: bool
+    distances: bool | None
+    similarities: bool
+    effort: Effort
+    seed: FixedSeed
 
 
 @dataclass(frozen=True)
-class ClusterOptions(Options):
+class MapOptions(FitOptions):
+    command = "map"
+    outputs = ("map.csv", "map.png", "map.pdf", "map.html", MODEL, SUMMARY)
+
+    stress: Stress
+    dimensions: int | str  # a number, or a range as it was typed
+
+
+@dataclass(frozen=True)
+class ClusterOptions(FitOptions):
     command = "cluster"
-    outputs = ("clusters.csv", "centres.csv", "clusters.png", "clusters.pdf", "summary.json")
+    outputs = (
+        "clusters.csv",
+        "centres.csv",
+        "clusters.png",
+        "clusters.pdf",
+        "clusters.html",
+        MODEL,
+        SUMMARY,
+    )
 
     k: str  # as it was typed
     criterion: BuiltIn | None  # None leaves it to the file: see `cluster_file`
     threshold: Threshold | None
     min_size: ClusterSize
     max_size: ClusterSize | None
+
+
+@dataclass(frozen=True)
+class ApplyOptions(Options):
+    """An option that is None is taken from the earlier result."""
+
+    command = "apply"
+
+    result: Path
+    table: str  # the name of the CSV file to write
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        return self.table, SUMMARY

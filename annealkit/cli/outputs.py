@@ -13,9 +13,8 @@ from pathlib import Path
 
 from analysis.results.digests import file_state
 from analysis.results.replacing import SET_ASIDE, in_the_way, move_in, set_aside, staging, states
-from annealkit.cli.options import Options
+from annealkit.cli.options import SUMMARY, Options
 
-SUMMARY = "summary.json"
 _WORK = ".annealkit-writing"
 
 

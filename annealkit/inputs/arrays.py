@@ -125,10 +125,15 @@ def varies(values: Floats) -> Booleans:
     return np.asarray(high > low + _NOISE * np.maximum(high, -low))
 
 
-def standardized(values: Floats) -> Floats:
-    """Give each column the mean 0 and the variance 1. One that is constant becomes 0."""
-    varying = varies(values)
-    centred = (values / 2 - values[0] / 2) * varying  # halves, whose differences cannot overflow
-    centred /= np.where(varying, np.abs(centred).max(axis=0), 1)
-    centred -= centred.mean(axis=0)
-    return np.asarray(centred / np.where(varying, centred.std(axis=0), 1))
+def standardized(values: Floats, like: Floats | None = None) -> Floats:
+    """Give each column the mean 0 and the variance 1, or do to it what would do so to those of `like`.
+
+    A column that is constant there becomes 0.
+    """
+    like = values if like is None else like
+    varying = varies(like)
+    own = (like / 2 - like[0] / 2) * varying  # halves, whose differences cannot overflow
+    own /= (size := np.where(varying, np.abs(own).max(axis=0), 1))
+    own -= (mean := own.mean(axis=0))
+    centred = own if values is like else (values / 2 - like[0] / 2) * varying / size - mean
+    return np.asarray(centred / np.where(varying, own.std(axis=0), 1))

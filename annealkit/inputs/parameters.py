@@ -46,7 +46,7 @@ class NotAbove:
 
 # The upper bounds are round numbers, far above ordinary use. They turn a slip of the keyboard into
 # a message, where it would otherwise take all the time or memory that there is.
-MOST_EFFORT, MOST_CLUSTERS = 10_000, 20_000
+MOST_EFFORT, MOST_CLUSTERS, MOST_DIMENSIONS = 10_000, 20_000, 100
 
 Positive = Annotated[float, Range(gt=0)]
 NonNegative = Annotated[float, Range(ge=0)]
@@ -54,7 +54,7 @@ Share = Annotated[float, Range(gt=0, lt=1)]
 Count = Annotated[int, Range(ge=1, le=10**12)]
 ClusterCount = Annotated[int, Range(ge=1, le=MOST_CLUSTERS)]
 ClusterSize = Annotated[int, Range(ge=1)]  # unbounded, so that sys.maxsize can mean no limit
-Dimensions = Annotated[int, Range(ge=1, le=100)]
+Dimensions = Annotated[int, Range(ge=1, le=MOST_DIMENSIONS)]
 Effort = Annotated[float, Range(gt=0, le=MOST_EFFORT)]
 Jobs = Annotated[int, Range(ge=-1, le=1024)]  # for the commands; −1 is every core
 FixedSeed = Annotated[int, Range(ge=0)]

@@ -75,6 +75,11 @@ class Quality:
             yield Pairs.among(group, source.among(group)), max(n * size // (2 * _MOST_PAIRS), 1)
 
 
+def rehearse_quality() -> None:
+    """Use the kernels that judge a map, for `compiling_ahead`."""
+    _ = Quality(Matrix.of(np.ones(3)), np.eye(3), "sammon").shares
+
+
 @kernel
 def _add_misfits(kind: int, pairs: Pairs, distances: Floats, sums: Floats) -> None:
     for pair in range(len(distances)):

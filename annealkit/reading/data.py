@@ -32,8 +32,10 @@ def read_data(
     header: bool | None = None,
     decimal: Mark | None = None,
     sheet: str | None = None,
+    features: Sequence[str] = (),
 ) -> Data:
     """Read a file as the commands do, with their options. docs/files.md has the rules.
+    `features` are the names of an earlier result's, which must all be there.
 
     Raises ValueError, naming the file and the cause, if it is faulty or can be read in two ways.
     """
@@ -50,12 +52,14 @@ def read_data(
             header,
             decimal,
             sheet,
+            features,
         )
         with np.errstate(all="ignore"):  # an infinite or huge value is named in its turn
             table = find_table(read_source(path, request), request)
             data = read_distances(table, request) or read_features(table, request)
-        if len(data.values) < 2:
-            raise ValueError(f"it has {counted(len(data.values), 'usable row')}, and 2 are needed")
+        if len(data.values) < (1 if features else 2):
+            needed = "" if features else ", and 2 are needed"
+            raise ValueError(f"it has {counted(len(data.values), 'usable row')}{needed}")
         if standardize and data.is_distances:
             raise ValueError("it is a distance matrix, which cannot be standardized")
     except ValueError as error:

@@ -8,6 +8,7 @@ import numpy as np
 from annealkit.inputs.arrays import Booleans, Floats, Integers, Texts
 from annealkit.reading.grid import EXACT
 from annealkit.reading.table import Table, without
+from annealkit.reading.words import NUMBER, WORD
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Data:
     kept: Booleans  # for each row of `table`, whether it is in `values`
     notes: list[str]  # what the user should be told
     table: Table  # a row for each object, and none of the distances
+    label: str | None = None  # the name of the column of `labels`
 
     def among(self, rows: Integers) -> Floats:
         """The features of these rows, or the distances among them."""
@@ -39,17 +41,45 @@ class Data:
         return {self.table.names[j]: found[j] for j in sorted(found)}
 
     @cached_property
+    def label_values(self) -> Floats | None:
+        """The labels as numbers, with NaN for a blank, if they all are."""
+        if self.labels is None or self.label is None:
+            return None
+        if self.table.holds[column := self.table.column(self.label)] != NUMBER:
+            return None
+        try:
+            values = self.table.attempt([column])[0][self.kept, 0]
+        except ValueError:  # the decimal mark is in doubt
+            return None
+        values[blank := self.labels == ""] = np.nan
+        return values if np.isfinite(values[~blank]).all() else None
+
+    @property
     def names(self) -> list[str] | None:
         """The kept objects' names, if a column tells them apart."""
-        for j in self._others:
-            names: list[str] = self.table.body.part(self.kept, [j]).texts()[:, 0].tolist()
-            if len(set(names)) == len(names):
-                return names
-        return self.features if self.is_distances else None
+        return self._naming[1]
 
-    def row_number(self, index: int) -> int:
-        """The file's number for the row of a kept object."""
-        return int(self.table.body.rows[self.kept][index])
+    @property
+    def name_column(self) -> str | None:
+        return self._naming[0]
+
+    @cached_property
+    def row_numbers(self) -> Integers:
+        """The file's number for the row of each kept object."""
+        return np.asarray(self.table.body.rows[self.kept])
+
+    @cached_property
+    def _naming(self) -> tuple[str | None, list[str] | None]:
+        """Words name better than numbers, and measurements that are no features do not name."""
+        for j in sorted(self._others, key=lambda j: self.table.holds[j] != WORD):
+            numeric = self.table.holds[j] == NUMBER
+            if not (numeric and self.table.names[j] == self.label):
+                names: list[str] = self.table.body.part(self.kept, [j]).texts()[:, 0].tolist()
+                if len(set(names)) == len(names) and (
+                    not numeric or all(map(str.isdecimal, names))
+                ):
+                    return self.table.names[j], names
+        return None, self.features if self.is_distances else None
 
     @cached_property
     def _features(self) -> list[int]:

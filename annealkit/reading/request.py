@@ -21,6 +21,7 @@ class Request:
     header: bool | None = None
     decimal: Mark | None = None
     sheet: str | None = None
+    features: Sequence[str] = ()  # of an earlier result: as `columns`, but by name alone
 
     def __post_init__(self) -> None:
         if self.similarities and self.distances is not None:
@@ -32,4 +33,4 @@ class Request:
         """Whether the file relates objects to each other, as distances or as similarities."""
         if self.similarities or self.distances is not None:
             return self.similarities or self.distances
-        return False if self.columns else None
+        return False if self.columns or self.features else None

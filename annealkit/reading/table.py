@@ -1,6 +1,7 @@
 """A table: named columns of cells, and how to read them as numbers."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -13,7 +14,7 @@ import pandas as pd
 from annealkit.inputs.arrays import Booleans, Floats, Integers
 from annealkit.reading.grid import Grid
 from annealkit.reading.numbers import CELLS_VOTING, Mark, as_number, decimal_mark, is_number
-from annealkit.reading.wording import listed, quoted
+from annealkit.reading.wording import counted, listed, quoted
 from annealkit.reading.words import EMPTY, ERROR, GAP, NO_VALUE, NUMBER, WORD, Contents
 
 _ROWS_JUDGED = 300  # to tell numbers from text: the rest of a text column need never be looked at
@@ -67,6 +68,24 @@ class Table:
         hint = f". Did you mean {' or '.join(map(repr, close))}?" if close else ""
         what = "row or column" if self.transposed else "column"
         raise ValueError(f"it has no {what} {wanted!r} (it has {listed(self.names)}){hint}")
+
+    def named(self, wanted: Sequence[str]) -> list[int]:
+        """The columns of an earlier result. No number stands for a column here."""
+        found = [self.find(name) if name.casefold() in self._by_name else None for name in wanted]
+        # Names that differ only in their letter case must each find their own column.
+        uses = Counter(found)
+        lacking = [
+            name
+            for name, j in zip(wanted, found, strict=True)
+            if j is None or (uses[j] > 1 and self.names[j] != name)
+        ]
+        if lacking:
+            what = "row" if self.transposed else "column"
+            raise ValueError(
+                f"it lacks {counted(len(lacking), what)} of the earlier result: {listed(lacking)}. "
+                f"It has {listed(self.names)}"
+            )
+        return [j for j in found if j is not None]
 
     def columns(self, wanted: Iterable[str]) -> list[int]:
         """As `column`, for several. A range, such as 2..5 or Q1..Q9, has all between its ends."""

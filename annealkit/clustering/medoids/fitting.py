@@ -90,6 +90,11 @@ def nearest_medoids(fitted: MedoidPartition, data: ArrayLike) -> Integers:
         raise ValueError(f"the data must have {columns} columns, and have the shape {given.shape}")
     if features is None:
         return _nearest_in(given[:, fitted.medoids], fitted.medoids)
+    return nearest_rows(features, fitted.medoids, given)
+
+
+def nearest_rows(features: Features, medoids: Integers, given: Floats) -> Integers:
+    """Label new rows by the nearest of `features`, which were the fitted rows `medoids`."""
     rows, k = features.prepared(checked_patterns(given, least_rows=0)), len(features)
     labels = np.empty(len(rows), np.int64)
     for strip in strips(len(rows), k):
@@ -98,7 +103,7 @@ def nearest_medoids(fitted: MedoidPartition, data: ArrayLike) -> Integers:
         except ObjectError as error:
             row, label = error.objects
             template = error.template.replace("rows {0} and", "row {0} and the fitted row")
-            raise ObjectError(template, row - k, int(fitted.medoids[label])) from None
+            raise ObjectError(template, row - k, int(medoids[label])) from None
         labels[strip] = values.argmin(axis=1)
     return labels
 

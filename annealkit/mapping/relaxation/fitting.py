@@ -33,7 +33,7 @@ STORED_UP_TO = 8_000  # distinct rows, whose pairs take 128 MB
 # Beyond that, a sample is mapped in full. A larger one shows the whole better, at quadratic cost.
 _SAMPLE = 2_000
 # Of the sample, to place the other rows by. Measured as in groups.py: half or twice, under 0.01%.
-_ANCHORS = 128
+ANCHORS = 128
 # Of the median dissimilarity: about eight of float32's steps at that size.
 _TWINS_WITHIN = 1e-6
 
@@ -179,11 +179,11 @@ class _Fit:
         mapped = self._search(layout, None if start is None else start[sample])
         if layout.pairs is None:
             return np.zeros((n, self.axes))
-        to_anchors = features.towards(sample[:_ANCHORS])
+        to_anchors = features.towards(sample[:ANCHORS])
         points = place_all(
             n,
             lambda rows: to_anchors(features.rows[rows], rows.start),
-            mapped[:_ANCHORS],
+            mapped[:ANCHORS],
             self.kind,
             self.threads,
             roughly=True,

@@ -43,7 +43,8 @@ def read_distances(table: Table, request: Request) -> Data | None:
     if request.label and not relation.by_row:
         raise ValueError(f"--label needs a row for each object, which {relation.form} lacks here")
     labels, objects = read_labels(table, request, kept), _objects(table, relation, request)
-    return Data(values, values, features, True, labels, kept, table.notes + notes, objects)
+    title = table.names[table.column(request.label)] if request.label else None
+    return Data(values, values, features, True, labels, kept, table.notes + notes, objects, title)
 
 
 def find_relation(table: Table, request: Request) -> Relation | None:

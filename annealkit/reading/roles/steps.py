@@ -14,7 +14,12 @@ def read_features(table: Table, request: Request) -> Data:
     if request.transpose:
         table, request = transposed(table, request)
     label, excluded = table.columns(filter(None, [request.label])), table.columns(request.exclude)
-    if request.columns:
+    if request.features:
+        features = table.named(request.features)
+        values = named_features(table, features)
+        others = without(range(table.transposed, table.body.width), features)
+        table.report(others, "as the earlier result did not use them")
+    elif request.columns:
         features = without(table.columns(request.columns), excluded)
         if not features or set(label) & set(features):
             raise ValueError(
@@ -35,4 +40,5 @@ def read_features(table: Table, request: Request) -> Data:
     names = [table.names[j] for j in features]
     labels = read_labels(table, request, kept)
     notes = [*table.notes, f"Features ({len(names):,}): {listed(names)}."]
-    return Data(values, values, names, False, labels, kept, notes, table)
+    title = table.names[label[0]] if label else None
+    return Data(values, values, names, False, labels, kept, notes, table, title)
