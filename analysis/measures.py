@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist, pdist
 
 Floats = NDArray[np.float64]
@@ -140,16 +141,26 @@ def gamma_z(patterns: ArrayLike, labels: ArrayLike) -> float:
 
 def silhouette(patterns: ArrayLike, labels: ArrayLike, metric: str = "euclidean") -> float:
     """Rousseeuw's mean silhouette width. With "precomputed", `patterns` is a square matrix."""
-    from sklearn.metrics import silhouette_score  # slow to load, and seldom needed
-
     codes = _codes(labels)
-    if not 0 < codes.max() < len(codes) - 1:
+    n, sizes = len(codes), np.bincount(codes)
+    if not 1 < len(sizes) < n:
         raise UndefinedMeasure("the silhouette needs from 2 to n − 1 clusters")
-    points = _points(patterns, codes) if metric == "euclidean" else np.asarray(patterns)
-    if metric == "precomputed" and points.diagonal().any():
-        points = points.copy()
-        np.fill_diagonal(points, 0)
-    return float(silhouette_score(points, codes, metric=metric))
+    if metric != "precomputed":
+        from sklearn.metrics import silhouette_score
+
+        points = _points(patterns, codes) if metric == "euclidean" else np.asarray(patterns)
+        return float(silhouette_score(points, codes, metric=metric))
+    # Given the matrix, scikit-learn would take ten times as long to load as this takes to run.
+    square, each = np.asarray(patterns, np.float64), np.arange(n)
+    if square.shape != (n, n) or not square.min() >= 0:
+        raise ValueError(f"{n} labels need a square matrix of as many rows, none negative or NaN")
+    sums = csr_array((np.ones(n), (codes, each))) @ square
+    within = (sums[codes, each] - square.diagonal()) / np.maximum(sizes[codes] - 1, 1)
+    sums[codes, each] = np.inf
+    nearest = (sums / sizes[:, None]).min(axis=0)
+    wider = np.maximum(within, nearest)
+    counts = (sizes[codes] > 1) & (wider > 0)  # the others have the width 0
+    return float(np.sum((nearest - within)[counts] / wider[counts]) / n)
 
 
 def trustworthiness(patterns: ArrayLike, mapped: ArrayLike, n_neighbors: int = 5) -> float:

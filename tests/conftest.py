@@ -1,10 +1,12 @@
 import os
+import shutil
 from pathlib import Path
 
 import pandas as pd
 import pytest
 from filelock import FileLock
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 from experiments.command import run
 
@@ -52,3 +54,15 @@ def study(tmp_path_factory):
         if not (out / "all").exists():
             assert run(["experiment=all", f"out={out}"]) == 0
     return out
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        # WebGL in software, for machines with no graphics card.
+        yield playwright.chromium.launch(
+            executable_path=chromium, args=["--enable-unsafe-swiftshader"]
+        )

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from threading import Event
 
 import numpy as np
 from scipy.spatial.distance import squareform
@@ -14,13 +15,14 @@ from annealkit.cli.figures.colouring import Groups
 from annealkit.cli.figures.page import write_page
 from annealkit.cli.figures.plates import cluster_figure
 from annealkit.cli.fitting import Fitting, Scores
-from annealkit.cli.job import Column, overall, say
+from annealkit.cli.job import Column, say
 from annealkit.cli.options import ClusterOptions
 from annealkit.cli.plane import needs_a_map, plane
 from annealkit.clustering.criteria.fitting import Clustered, fit_criterion
 from annealkit.clustering.sizes import Sizes
 from annealkit.clustering.square_error import cluster_centres, square_error
 from annealkit.compiling import compiling_ahead
+from annealkit.compiling.threads import Threads
 from annealkit.inputs.arrays import Integers, finite, some_rows
 from annealkit.inputs.parameters import MOST_CLUSTERS, BuiltIn, Callback
 from annealkit.mapping.relaxation.fitting import rehearse_map
@@ -48,14 +50,14 @@ def cluster_file(options: ClusterOptions, counts: range) -> None:
 
 def _cluster(job: Job, criterion: BuiltIn, counts: range) -> None:
     _check(job, criterion, counts)
-    several, fits, scores = len(counts) > 1, {}, {}
-    widths = _silhouette(job) if several else None
+    several = len(counts) > 1
     rehearsal = rehearse_map if needs_a_map(job.data) else None
     with job.progress("Clustering") as callback, compiling_ahead(rehearsal):
-        # The greatest k first, since only it can be refused for too few distinct rows.
-        for done, k in enumerate(reversed(counts)):
-            fits[k] = _fit(job, criterion, k, partial(overall, callback, done, len(counts)))
-            scores[k] = {"k": k} | _costs(fits[k]) | _scores(job, fits[k].labels, widths)
+        fits = _fit_each(job, criterion, counts, callback)
+        widths = _silhouette(job) if several else None
+        scores = {
+            k: {"k": k} | _costs(fits[k]) | _scores(job, fits[k].labels, widths) for k in counts
+        }
         shown = max(counts, key=lambda k: scores[k].get("silhouette") or -1)
         scatter = plane(job)
     notes = _explained(job, criterion, scores, shown)
@@ -157,7 +159,33 @@ def _check(job: Job, criterion: BuiltIn, counts: range) -> None:
         )
 
 
-def _fit(job: Job, criterion: BuiltIn, k: int, callback: Callback) -> Clustered:
+def _fit_each(
+    job: Job, criterion: BuiltIn, counts: range, callback: Callback
+) -> dict[int, Clustered]:
+    """The greatest k comes first, since only it can be refused for too few distinct rows. The others
+    run side by side, unless each would take the memory for all pairs.
+    """
+    shares, ended = dict.fromkeys(counts, 0.0), Event()
+
+    def fit(k: int, n_jobs: int = 1) -> Clustered:
+        def report(share: float) -> None:
+            if ended.is_set():  # by Ctrl-C, which only the main thread is told of
+                raise KeyboardInterrupt
+            shares[k] = share
+            callback(sum(shares.values()) / len(shares))
+
+        return _fit(job, criterion, k, n_jobs, report)
+
+    greatest, *others = reversed(counts)
+    fits = {greatest: fit(greatest, job.options.n_jobs)}
+    with Threads(job.options.n_jobs if criterion == "square_error" else 1) as threads:
+        try:
+            return fits | dict(zip(others, threads.map(fit, others), strict=True))
+        finally:
+            ended.set()
+
+
+def _fit(job: Job, criterion: BuiltIn, k: int, n_jobs: int, callback: Callback) -> Clustered:
     options = job.options
     return fit_criterion(
         criterion,
@@ -170,7 +198,7 @@ def _fit(job: Job, criterion: BuiltIn, k: int, callback: Callback) -> Clustered:
         min_clusters=1 if criterion == "thresholded" else k,
         effort=options.effort,
         seed=options.seed,
-        n_jobs=options.n_jobs,
+        n_jobs=n_jobs,
         callback=callback,
     )
 
@@ -184,12 +212,11 @@ def _costs(fit: Clustered) -> Scores:
 def _silhouette(job: Job) -> Silhouette:
     """The silhouette under the dissimilarities that are clustered."""
     data, some = job.data, some_rows(len(job.data.values), _MOST_PAIRED)
-    if job.measuring.metric in ("euclidean", "precomputed"):
-        given, metric = data.among(some), job.measuring.metric
-    else:  # scikit-learn lacks some metrics, and would fit others to the sample
-        pairs = job.measuring.features(some).among(np.arange(len(some)))
-        given, metric = squareform(pairs), "precomputed"
-    return lambda labels: silhouette(given, labels[some], metric)
+    if data.is_distances:
+        square = data.among(some)
+    else:
+        square = squareform(job.measuring.features(some).among(np.arange(len(some))))
+    return lambda labels: silhouette(square, labels[some], "precomputed")
 
 
 def _scores(job: Job, labels: Integers, widths: Silhouette | None) -> Scores:

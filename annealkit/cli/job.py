@@ -19,7 +19,6 @@ from annealkit.cli.options import SUMMARY, Options
 from annealkit.cli.outputs import writing
 from annealkit.compiling import announce_compiling
 from annealkit.inputs.errors import ObjectError
-from annealkit.inputs.parameters import Callback
 from annealkit.reading.objects import Data
 
 _LONGEST_NAME = 80  # characters of a row's name in an error
@@ -30,11 +29,6 @@ Column = NDArray[np.generic]
 
 def say(text: str) -> None:
     Console(markup=False, highlight=False, emoji=False, soft_wrap=True).print(text)
-
-
-def overall(callback: Callback, done: int, fits: int, share: float) -> None:
-    """Report the progress of one of several fits."""
-    callback((done + share) / fits)
 
 
 @dataclass(frozen=True)

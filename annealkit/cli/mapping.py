@@ -14,7 +14,7 @@ from annealkit.cli.figures.colouring import Colouring, Scale
 from annealkit.cli.figures.page import write_page
 from annealkit.cli.figures.plates import Scatter, Shepard, map_figure
 from annealkit.cli.fitting import Fitting, Scores
-from annealkit.cli.job import overall, say
+from annealkit.cli.job import say
 from annealkit.cli.options import MapOptions
 from annealkit.compiling import compiling_ahead
 from annealkit.inputs.arrays import Floats, Texts, finite, some_rows
@@ -56,7 +56,7 @@ def _map(job: Job, dimensions: range) -> None:
     with job.progress("Mapping") as callback, compiling_ahead(rehearse_quality):
         for done, count in enumerate(dimensions):
             maps[count] = _fit(
-                job, source, count, partial(overall, callback, done, len(dimensions))
+                job, source, count, partial(_overall, callback, done, len(dimensions))
             )
             scores[count] = maps[count].scores
     shown = min(dimensions, key=lambda count: abs(count - 2))
@@ -100,6 +100,10 @@ def _map(job: Job, dimensions: range) -> None:
         job.write_results(
             folder, {"dimensions": shown} | results | ({"by_dimensions": each} if curves else {})
         )
+
+
+def _overall(callback: Callback, done: int, fits: int, share: float) -> None:
+    callback((done + share) / fits)
 
 
 def _fit(job: Job, source: Features | Matrix, axes: int, callback: Callback) -> _Judged:

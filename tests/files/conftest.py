@@ -1,7 +1,11 @@
+import shlex
+
 import pytest
 from sklearn.datasets import load_iris
 
+from analysis.figures.plotting import Drawing
 from annealkit.cli.app import run
+from annealkit.cli.fitting import Fitting
 from annealkit.reading.data import read_data
 
 
@@ -20,5 +24,30 @@ def read(tmp_path):
         path = tmp_path / "data.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return read_data(path, **options)
+
+    return call
+
+
+@pytest.fixture
+def figures(monkeypatch):
+    """Lay the commands' figures out, and keep them in this list in place of their files."""
+    kept = []
+
+    def draw(job, make, stem):
+        kept.append(Drawing("", "", make).figure())
+
+    monkeypatch.setattr(Fitting, "draw", draw)
+    return kept
+
+
+@pytest.fixture
+def undrawn(annealkit, monkeypatch):
+    """Run a command line that must succeed, with no figure. Returns what it printed."""
+    monkeypatch.setattr(Fitting, "draw", lambda *_: None)
+
+    def call(line):
+        status, printed, error = annealkit(*shlex.split(line))
+        assert status == 0, error
+        return printed
 
     return call

@@ -8,7 +8,6 @@ from sklearn.datasets import load_iris
 
 from analysis import adist
 from annealkit import SammonMapping
-from annealkit.cli.figures import map_figure
 
 
 def test_command_writes_the_estimators_map(annealkit):
@@ -52,6 +51,8 @@ def test_distance_matrix_with_a_missing_pair(annealkit):
         ("map.csv --out .", "overwrite the input"),
         ("none.csv", "no such file"),
         ("map.csv --effort nan", "--effort"),
+        ("map.csv --dimensions 101", "from 1 to 100"),
+        ("map.csv --dimensions 3..1", "--dimensions is 3..1"),
         ("map.csv --metric nonsense", "nonsense"),
         ("map.csv --out map.csv", "must be a folder"),
     ],
@@ -84,10 +85,26 @@ def test_experiment_takes_a_file_by_a_relative_path(annealkit, replicate, runs_o
     assert runs["dataset"].nunique() == 2
 
 
-def test_figure_of_three_dimensions_shows_each_pair_of_axes():
-    points = np.random.default_rng(0).random((9, 3))
-    figure = map_figure(points, np.arange(9) % 2, None, (np.ones(3), np.ones(3)), "")
-    shown = [axes.get_xlabel()[-1] + axes.get_ylabel()[-1] for axes in figure.axes[:3]]
-    assert (shown, len(figure.legends)) == (["12", "13", "23"], 1)
-    drawn = np.vstack([line.get_xydata() for line in figure.axes[2].lines])
-    assert set(map(tuple, drawn)) == set(map(tuple, points[:, 1:]))
+def test_stresses_and_the_worst_placed_are_named_and_explained(annealkit):
+    rows = np.random.default_rng(0).normal(size=(30, 4)) * [5, 5, 1, 1]
+    rows[11] = [0, 0, 9, 0]
+    pd.DataFrame(rows, [f"site {i}" for i in range(30)], list("abcd")).to_csv("d.csv")
+    _, printed, _ = annealkit("map", "d.csv")
+    model = SammonMapping(random_state=0).fit(rows)
+    assert f"Sammon's stress {model.stress_:.4g}: the squared errors" in printed
+    assert f"Kruskal's stress-1 {model.kruskal_stress_:.4g}: how far" in printed
+    assert "which average 3.3%: site 11 (" in printed
+    np.testing.assert_allclose(pd.read_csv("d_map/map.csv")["point_stress"], model.point_stress_)
+    summary = json.loads(Path("d_map/summary.json").read_text())
+    assert summary["kruskal_stress"] == pytest.approx(model.kruskal_stress_)
+
+
+def test_range_of_dimensions_gives_each_stress_and_keeps_the_flat_map(annealkit):
+    words = "map iris.csv --exclude species --stress ordinal --dimensions 1..3"
+    assert annealkit(*words.split())[0] == 0
+    summary = json.loads(Path("iris_map/summary.json").read_text())
+    models = [SammonMapping(d, "ordinal", random_state=0).fit(load_iris().data) for d in (1, 2, 3)]
+    stresses = [each["kruskal_stress"] for each in summary["by_dimensions"]]
+    assert stresses == pytest.approx([model.stress_ for model in models])
+    assert stresses == sorted(stresses, reverse=True)
+    np.testing.assert_allclose(pd.read_csv("iris_map/map.csv")[["x", "y"]], models[1].embedding_)

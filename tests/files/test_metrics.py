@@ -12,8 +12,8 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import silhouette_score
 
 from analysis import modified_rand
-from annealkit.cli import clustering
-from annealkit.cli.job import Job
+from annealkit.cli import clustering, plane
+from annealkit.cli.fitting import Fitting
 from annealkit.inputs.dissimilarities import Features, Matrix
 from annealkit.inputs.errors import ObjectError
 from annealkit.inputs.metrics import ALIASES, full_name
@@ -27,7 +27,7 @@ SITES = "site,oak,ash,elm\ns1,3,0,1\ns2,0,0,0\ns3,1,4,0\ns4,0,0,0\n"
 @pytest.fixture
 def command(annealkit, monkeypatch):
     """Run a command line on a table, without figures."""
-    monkeypatch.setattr(Job, "draw", lambda *_: None)
+    monkeypatch.setattr(Fitting, "draw", lambda *_: None)
 
     def call(table, line):
         text = table
@@ -115,10 +115,10 @@ def test_one_empty_site_is_at_1_from_all_others(command):
 @pytest.mark.parametrize("metric", ["seuclidean", "Mahalanobis", "jensenshannon", "dice"])
 def test_silhouette_and_figure_use_what_was_clustered(command, monkeypatch, metric):
     monkeypatch.setattr(clustering, "_MOST_PAIRED", 12)
-    monkeypatch.setattr(clustering, "_MOST_MAPPED", 12)
-    relax, sources = clustering.relax_map, []
+    monkeypatch.setattr(plane, "_MOST_MAPPED", 12)
+    relax, sources = plane.relax_map, []
     monkeypatch.setattr(
-        clustering, "relax_map", lambda s, *a, **k: sources.append(s) or relax(s, *a, **k)
+        plane, "relax_map", lambda s, *a, **k: sources.append(s) or relax(s, *a, **k)
     )
     line = f"cluster -k 2..3 --criterion dissimilarity --effort 0.1 --metric {metric}"
     assert command(COUNTS, line)[0] == 0
@@ -147,9 +147,11 @@ def test_silhouette_and_figure_use_what_was_clustered(command, monkeypatch, metr
     ],
 )
 def test_standardizing_is_advised_only_where_it_helps(command, table, words, advised, monkeypatch):
-    notes, write = [], Job.write_summary
+    notes, write = [], Fitting.write_results
     monkeypatch.setattr(
-        Job, "write_summary", lambda job, *a: (notes.extend(job.measuring.notes), write(job, *a))
+        Fitting,
+        "write_results",
+        lambda job, *a: (notes.extend(job.measuring.notes), write(job, *a)),
     )
     status, printed, _ = command(table, f"map --effort 0.1 {words}")
     assert (status, any("Try --standardize" in note for note in notes)) == (0, advised)

@@ -10,7 +10,7 @@ def test_help_shows_the_ranges_without_loading_numpy():
         "sys.exit('numpy' in sys.modules)"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert (done.returncode, "1<=x<=100" in done.stdout) == (0, True)
+    assert (done.returncode, "-1<=x<=1024" in done.stdout) == (0, True)
 
 
 def test_summary_holds_the_options_that_were_used_with_the_typed_ones_first(annealkit):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from analysis.results import replacing
-from annealkit.cli.job import Job
+from annealkit.cli.fitting import Fitting
 
 MAP, CLUSTER = "map data.csv --out o", "cluster data.csv -k 2 --out o"
 
@@ -43,7 +43,7 @@ def command(drawing, monkeypatch):
         for suffix in (".png", ".pdf"):
             stem.with_suffix(suffix).write_bytes(job.data.values.tobytes() + suffix.encode())
 
-    monkeypatch.setattr(Job, "draw", draw)
+    monkeypatch.setattr(Fitting, "draw", draw)
     return drawing
 
 
@@ -54,6 +54,8 @@ def test_rerun_leaves_only_the_outputs(drawing):
         "map.csv",
         "map.png",
         "map.pdf",
+        "map.html",
+        "model.npz",
         "summary.json",
     }
 

@@ -5,12 +5,8 @@ from pathlib import Path
 
 import pytest
 import yaml
-from playwright.sync_api import sync_playwright
 
 from experiments.command import run
-
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
 
 MARKUP = '<img src=x onerror="document.title=1"> & <b>bold</b>'
 A4_TEXT = 680  # pixels between margins of 15 mm
@@ -67,12 +63,6 @@ def folders(study, tmp_path_factory):
         assert run([f"experiment={out / name}.yaml", f"out={out}"]) == 0
     assert run([f"experiment={out}/own.yaml", f"out={out}", f"readings={out}/readings"]) == 0
     return {name: out / name for name in ("own", "plain", "readings")} | {"all": study / "all"}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
 
 
 @pytest.fixture

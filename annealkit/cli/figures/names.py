@@ -98,7 +98,7 @@ class Room:
         """Whether a name there, with no line, could be that of only one point."""
         left, right, bottom, top = np.add(box, [-_CLEAR, _CLEAR] * 2)
         x, y = self._spots.T
-        return np.count_nonzero((left < x) & (x < right) & (bottom < y) & (y < top)) <= 1
+        return bool(np.sum((left < x) & (x < right) & (bottom < y) & (y < top)) <= 1)
 
     def _is_free(self, box: _Box, over_points: bool = False) -> bool:
         left, right, bottom, top = box

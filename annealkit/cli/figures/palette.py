@@ -17,6 +17,7 @@ _LEVELS = 12  # of red, green and blue, among the colours to choose from
 _DARKEST, _LIGHTEST = 0.3, 0.82  # in Oklab: darker ones look alike, and lighter ones fade on white
 _MOST_VIVID = 0.2  # more would glare beside the style's own
 _ALIKE = 0.1  # a distance in Oklab, within which small marks are easily confused
+_NEIGHBOURS = 40  # once all colours are used, a group takes none of so many of the nearest
 _MOST_ARRANGED = 2_000  # groups. The time grows as their square, and more are only specks
 # Björn Ottosson's Oklab: from linear RGB to cone responses, and from their cube roots onwards.
 _CONES = np.array([[0.4122, 0.5363, 0.0514], [0.2119, 0.6807, 0.1074], [0.0883, 0.2817, 0.63]])
@@ -44,8 +45,8 @@ def colours_for(codes: Integers, points: Floats) -> Integers:
         # By a high power, so that the nearest groups decide.
         pressure = np.bincount(colours[earlier], squares**-3.0, len(seen))
         costs = alike @ pressure
-        if done < len(seen):
-            costs[colours[earlier]] = np.inf
+        taken = earlier if done < len(seen) else earlier[squares.argsort()[:_NEIGHBOURS]]
+        costs[colours[taken]] = np.inf
         colours[group] = costs.argmin()
     return colours
 

@@ -24,6 +24,8 @@ def transposed(table: Table, request: Request) -> tuple[Table, Request]:
         for names in (request.columns, request.exclude)
     )
     left_out = table.columns(excluded)
+    if request.features and set(request.features) <= set(body.part(columns=[0]).texts()[:, 0]):
+        left_out = [0]  # it has the earlier result's names, even if they are numbers
     objects = table.columns(wanted) or np.flatnonzero(table.holds == NUMBER).tolist()
     objects = without(objects, left_out)
     if not objects:
