@@ -91,5 +91,4 @@ def measure(card: Scorecard) -> None:
             row |= {"MDS": f"{stress_1(given, points):.4f}", "× MDS": theirs / seconds}
             card.at_least(f"{case}: × scikit-learn's MDS", theirs / seconds, 30)
         rows.append(row)
-        print(row, flush=True)
     card.table("ordinal", rows)

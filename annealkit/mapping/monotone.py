@@ -11,9 +11,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from annealkit.inputs.arrays import Floats, Integers, Reals
+from annealkit.inputs.arrays import Floats, Reals
 from annealkit.mapping.pair_lists import Pairs
 from annealkit.mapping.pooling import pooled
+from annealkit.mapping.ties import Ties
 
 _KNOTS = 1_000  # of a curve: it is then followed more closely than the pairs scatter about it
 
@@ -24,7 +25,6 @@ class Regression(NamedTuple):
     distances: Floats
     disparities: Floats
     stress: float  # Kruskal's stress-1
-    size: float  # the root of the disparities' weighted sum of squares
 
 
 class Curve(NamedTuple):
@@ -50,8 +50,7 @@ class Ranking:
 
     pairs: Pairs
     rounding: float  # dissimilarities that differ by no more are equal
-    tied: Integers  # the places of the pairs that have an equal
-    levels: Floats  # of those pairs: whole numbers, which rise from one tie to the next
+    ties: Ties
 
     @classmethod
     def of(cls, pairs: Pairs, rounding: float) -> Self:
@@ -59,31 +58,16 @@ class Ranking:
 
     @classmethod
     def of_sorted(cls, pairs: Pairs, rounding: float) -> Self:
-        rises = np.concatenate([[True], np.diff(pairs.targets) > rounding, [True]])
-        tied = np.flatnonzero(~(rises[:-1] & rises[1:]))
-        return cls(pairs, rounding, tied, np.cumsum(rises[tied], dtype=np.float64))
+        return cls(pairs, rounding, Ties.of(pairs.targets, rounding))
 
     def regress(self, points: Reals) -> Regression:
         """`points` has a row for each object."""
-        pairs = self.pairs
-        distances, order = pairs.distances(points), np.arange(len(pairs.targets))
-        if len(self.tied):  # the best order within a tie is that of the distances
-            keys = distances[self.tied]
-            keys *= 0.5 / (keys.max() or 1)
-            keys += self.levels
-            order[self.tied] = self.tied[keys.argsort()]
-        disparities, misfit, size = pooled(distances, pairs.weights, order)
+        distances = self.pairs.distances(points)
+        disparities, misfit, size = pooled(
+            distances, self.pairs.weights, self.ties.order(distances)
+        )
         stress = math.sqrt(misfit / (misfit + size)) if misfit else 0.0
-        return Regression(distances, disparities, stress, math.sqrt(size))
-
-    def room(self, disparities: Floats) -> tuple[Floats, Floats]:
-        """For each tied pair, the least and the greatest disparity of its tie. The last has no end."""
-        firsts = np.flatnonzero(np.diff(self.levels, prepend=0))
-        sizes, own = np.diff(firsts, append=len(self.tied)), disparities[self.tied]
-        low, high = np.minimum.reduceat(own, firsts), np.maximum.reduceat(own, firsts)
-        if self.tied[-1] == len(disparities) - 1:
-            high[-1] = math.inf
-        return low.repeat(sizes), high.repeat(sizes)
+        return Regression(distances, disparities, stress)
 
     def curve(self, disparities: Floats) -> Curve:
         """Through some of the pairs, most densely at the ends, where they thin out."""

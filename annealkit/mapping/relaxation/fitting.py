@@ -136,7 +136,7 @@ class _Fit:
         layout = lay_out_matrix(matrix, self.kind, self.generator, self.threads)
         ranking = Ranking.of(Pairs.of(matrix), matrix.rounding)
         points = _oriented(self._search(layout, start, ranking), start)
-        distances, disparities, stress, _ = ranking.regress(points)
+        distances, disparities, stress = ranking.regress(points)
         # Only the order was kept, so the size is free. It is made that of the dissimilarities.
         weights, targets = ranking.pairs.weights, ranking.pairs.targets
         size = math.sqrt(np.sum(weights * targets**2) / (np.sum(weights * distances**2) or 1))

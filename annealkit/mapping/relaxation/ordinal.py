@@ -1,8 +1,7 @@
 """Ordinal scaling: the raw stress, against targets that are refitted to the map as it moves.
 
-The targets are the map's disparities, brought to a fixed size. No others of that size and order
-fit it better, so the gradient is just that of the raw stress, which at the map's best size is
-proportional to the square of Kruskal's stress-1.
+With s for Kruskal's stress-1, the targets are the map's disparities over 1 − s². The gradient of s²
+is then that of the raw stress, times the ratio of the two.
 """
 
 from typing import Self
@@ -19,10 +18,10 @@ from annealkit.mapping.relaxation.gradient import Objective
 # Below this stress-1 the order is as good as kept, and going on would only shrink tight groups to
 # points. It is also where vegan's monoMDS stops.
 _GOOD_ENOUGH = 1e-4
-# How far a tied pair may stray from its disparity, as a share of their mean. With more, nothing
-# unfolds a long gradient. Measured (see ordinal_search.py): 0.1 missed twice as often, and 0.6 half
-# again as often.
-_PLAY = 0.3
+# How far a tied pair may stray from its disparity, as a share of the mean one. With no limit,
+# nothing would unfold a long gradient. On the problems of ordinal_search.py, a third or twice as much
+# missed more often.
+_PLAY = 0.35
 
 
 class OrdinalObjective(Objective):
@@ -47,23 +46,23 @@ class OrdinalObjective(Objective):
         last = (len(pairs.targets) - 1) * pairs.targets.shape[1]
         self._places = np.where(self._doubled & (places >= last + n // 2), places - n // 2, places)
         self._ranking = Ranking.of_sorted(listed, ranking.rounding)
-        self._size = float(np.sqrt(np.sum(listed.weights * listed.targets**2)))
-        self.enough = _GOOD_ENOUGH**2 * float(np.sum(pairs.factors * pairs.targets**2, dtype=float))
+        # On s², to make it about as large as a raw stress, for which the polish's first step is meant.
+        self._factor = float(np.sum(pairs.factors * pairs.targets**2, dtype=float))
+        self.enough = self._factor * _GOOD_ENOUGH**2
 
     def __call__(self, ring: Reals, smoothing: float) -> float:
-        self._write(self._disparities(ring), self.pairs.targets)
-        return super().__call__(ring, smoothing)
+        targets, stress = self._targets(ring)
+        self._write(targets, self.pairs.targets)
+        raw, own = super().__call__(ring, smoothing), self._factor * stress**2
+        self.forces *= own / raw if raw else 0.0
+        return own
 
     def fitted_to(self, ring: Reals) -> Circulant:
         """A tied pair gets some slack, or it would hold its points where they are."""
-        least, tied = self._disparities(ring), self._ranking.tied
-        slacks = None
-        if len(tied):
-            own, (low, high) = least[tied], self._ranking.room(least)
-            play, widths = _PLAY * own.mean(), np.zeros(len(least))
-            least[tied] = np.maximum(low, own - play)
-            widths[tied] = np.minimum(high, own + play) - least[tied]
-            slacks = self._write(widths, self._empty())
+        (least, _), slacks = self._targets(ring), None
+        if self._ranking.ties.pairs:
+            play = _PLAY * float(least.sum()) / len(least)
+            slacks = self._write(self._ranking.ties.loosen(least, play), self._empty())
         return self.pairs._replace(targets=self._write(least, self._empty()), slacks=slacks)
 
     def alone(self) -> Self:
@@ -71,10 +70,10 @@ class OrdinalObjective(Objective):
         copied.pairs = self.pairs._replace(targets=self._empty())
         return copied
 
-    def _disparities(self, ring: Reals) -> Floats:
-        _, disparities, _, size = self._ranking.regress(ring[:, : self.pairs.n].T)
-        disparities *= self._size / (size or 1)
-        return disparities
+    def _targets(self, ring: Reals) -> tuple[Floats, float]:
+        _, disparities, stress = self._ranking.regress(ring[:, : self.pairs.n].T)
+        disparities /= 1 - stress**2
+        return disparities, stress
 
     def _empty(self) -> Reals:
         return zeros(self.pairs.targets.shape, self.pairs.targets.dtype)

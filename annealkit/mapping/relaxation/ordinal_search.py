@@ -3,9 +3,10 @@
 A regression costs as much as fifty gradients, so trials anneal against targets that are seldom
 refitted, and only the best are polished under the true stress.
 
-The values here were tuned on 45 problems of 20 to 200 objects, with 8 seeds each: simulated
+The values here were tuned on 45 problems of 20 to 200 objects, with 8 or 12 seeds each: simulated
 communities under Bray–Curtis and Jaccard, ratings, noise, and samples of the digits and of the
-breast cancer data. A *miss* is a fit that ends 0.0002 or more above vegan's metaMDS.
+breast cancer data. A *miss* is a fit that ends 0.0002 or more above vegan's metaMDS, as about one
+in fifty of them does.
 """
 
 from dataclasses import replace
@@ -22,25 +23,30 @@ from annealkit.mapping.relaxation.search import Means, Search
 from annealkit.mapping.relaxation.starts import classical_start
 
 _RECIPE = Recipe(
-    starts=8,
+    starts=11,
     starts_per_point=0,
     kinds_of_start=(Start(1, 1.0), Start(0, 1.0)),
-    rounds=1500,
+    rounds=1000,
     cold=0.03,
-    reheats=4,
+    reheats=2,
     reheat_rounds_per_point=0,
     reheat_temperatures=(0.5, 0.1),
-    more_trials_below=70,
+    more_trials_below=55,
     tolerance=3e-4,
     evaluations=100,
     smoothings=(0.0,),
 )
 # Each map of a few objects has a curve of its own, which a trial must follow. Those of many differ
-# little, and cost more to fit.
+# little, and cost more to fit. With one refit, four times as many fits missed.
 _REFITS, _REFITS_UP_TO = 3, 140  # objects
-_FINALISTS, _FINALISTS_TOLERANCE = 0.25, 1e-3
-# The trials of a larger problem see only a sample of its pairs.
-_PAIRS_FOR_EACH_POINT = 250
+# The best tenth of the trials are polished, roughly. A quarter missed as often, in more time.
+_FINALISTS, _FINALISTS_TOLERANCE = 0.1, 1e-3
+# If that gives more than the recipe's. On gradients of 800 and 1,500 sites, 8 and 24 did as well,
+# and the recipe's alone ended up to 0.0002 higher.
+_ROUNDS_FOR_EACH_POINT = 16
+# The trials of a larger problem see only a sample of its pairs. On those gradients, 120 for each
+# point ended about 0.0003 higher.
+_PAIRS_FOR_EACH_POINT = 200
 # If this share of the pairs is at the greatest dissimilarity, as when sites have no species in
 # common, the start takes shortest paths in their place. From the second share the map is a band,
 # which can twist and bend in many ways, and gets so many times the trials.
@@ -77,7 +83,8 @@ def search_ordinal(
 
 
 def _plan(n: int, effort: float, band: bool) -> Plan:
-    plan, more = plan_for(_RECIPE, n, effort), _MORE_FOR_A_BAND if band else 1
+    recipe = replace(_RECIPE, rounds=max(_RECIPE.rounds, _ROUNDS_FOR_EACH_POINT * n))
+    plan, more = plan_for(recipe, n, effort), _MORE_FOR_A_BAND if band else 1
     freeing = trial_finish(_RECIPE)
     return replace(
         plan,

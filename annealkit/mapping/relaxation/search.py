@@ -93,14 +93,15 @@ class Search:
         finite(self.best_stress, "stress")  # or else no trial was kept
         for batch in _batches(plan.reheats, REHEATS_IN_A_BATCH):
             self._race([self._reheat(index) for index in batch])
-        return self.refine(self._best_points())
-
-    def refine(self, points: Reals) -> Floats:
-        """Free the trapped points of a map, and polish it."""
-        ring = self._ring(points)
-        stress = self._finish(ring, self.objective, self.plan.finish)
+        stress = self._finish(self.best_ring, self.objective, plan.finish)
         self.monitor.record("polish", 0.0, stress, steps=_TRIALS_IN_A_POLISH)
-        return ring[:, : self.pairs.n].T.astype(float)
+        return self._best_points().astype(float)
+
+    def refine(self, points: Floats) -> Floats:
+        """Only free the trapped points of a map, and polish it."""
+        self.best_ring = self._ring(points)
+        self._finish(self.best_ring, self.objective, self.plan.finish)
+        return self._best_points().astype(float)
 
     def _start(self, index: int, classical: bool) -> Trial:
         pairs, kinds = self.pairs, self.recipe.kinds_of_start
