@@ -39,8 +39,10 @@ PYTHON
   for kind in csv xlsx; do
     annealkit map "é è.$kind" --label target --out "carte $kind"
     annealkit cluster "é è.$kind" --label target -k 2..4 --out "groupes $kind"
-    ls "carte $kind/map.png" "groupes $kind/clusters.png"
+    annealkit apply "groupes $kind" "é è.csv" --out "suite $kind"
+    ls "carte $kind/map.png" "carte $kind/map.html" "groupes $kind/clusters.png"
   done
+  annealkit map "é è.csv" --label target --stress ordinal --dimensions 1..2
   cmp "groupes csv/centres.csv" "groupes xlsx/centres.csv"
 
   # These rows differ only in digits that some versions of pandas drop without a word.

@@ -1,5 +1,7 @@
 """Where the rows of a clustering are drawn: at their own features, or on a quick map."""
 
+from functools import partial
+
 import numpy as np
 
 from annealkit.cli.figures.plates import Scatter
@@ -30,29 +32,29 @@ def plane(job: Fitting[ClusterOptions]) -> Scatter:
     points[some] = relax_map(
         source, 2, "sammon", seed=options.seed, n_jobs=options.n_jobs
     ).embedding
-    if len(some) < n:
-        others = np.delete(np.arange(n), some)
-        points[others] = _placed(job, source, others, some, points[some])
+    others = np.delete(np.arange(n), some)
+    # Rows keep their distance from an anchor, so a single set of them would leave holes in the map.
+    turns = max(len(some) // ANCHORS, 1)
+    with Threads(options.n_jobs) as threads:
+        for turn in range(min(turns, len(others))):
+            rows, anchors = others[turn::turns], np.arange(turn, len(some), turns)
+            targets_of = partial(_targets, job, source, rows, some, anchors)
+            mapped = points[some[anchors]] / source.scale
+            points[rows] = source.scale * place_all(
+                len(rows), targets_of, mapped, SAMMON, threads, roughly=True
+            )
     return Scatter(points, ["Sammon map, coordinate 1", "Sammon map, coordinate 2"], data.names)
 
 
-def _placed(
+def _targets(
     job: Fitting[ClusterOptions],
     source: Features | Matrix,
-    others: Integers,
+    rows: Integers,
     some: Integers,
-    mapped: Floats,
+    anchors: Integers,
+    part: slice,
 ) -> Floats:
-    chosen = some_rows(len(some), ANCHORS)
-    to_anchors = source.towards(chosen) if isinstance(source, Features) else None
-
-    def targets_of(part: slice) -> Floats:
-        if to_anchors and isinstance(source, Features):
-            return to_anchors(source.prepared(job.measuring.rows[others[part]]), len(some))
-        return np.asarray(job.data.values[np.ix_(others[part], some[chosen])] / source.scale)
-
-    with Threads(job.options.n_jobs) as threads:
-        anchors = mapped[chosen] / source.scale
-        return source.scale * place_all(
-            len(others), targets_of, anchors, SAMMON, threads, roughly=True
-        )
+    """From a part of the `rows` to the `anchors`, which are places among `some`."""
+    if isinstance(source, Features):
+        return source.between(source.prepared(job.measuring.rows[rows[part]]), anchors, len(some))
+    return np.asarray(job.data.values[np.ix_(rows[part], some[anchors])] / source.scale)

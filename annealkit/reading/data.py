@@ -34,7 +34,7 @@ def read_data(
     sheet: str | None = None,
     features: Sequence[str] = (),
 ) -> Data:
-    """Read a file as the commands do, with their options. docs/files.md has the rules.
+    """Read a file as the commands do, with their options. docs/reading.md has the rules.
     `features` are the names of an earlier result's, which must all be there.
 
     Raises ValueError, naming the file and the cause, if it is faulty or can be read in two ways.

@@ -11,7 +11,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-from analysis.figures.plotting import shorten, zoom
+from analysis.figures.plotting import MANY_POINTS, shorten, zoom
 from annealkit.inputs.arrays import Floats, Integers
 
 _LONGEST = 18  # characters
@@ -21,6 +21,7 @@ _SLACK = 1.06  # on a text's width, which a renderer may round up letter by lett
 # Among more points than this, only those that stand alone in a square of about this side are named, and
 # at most so many: others would hide the picture, and each takes a millisecond to draw.
 _FEW_POINTS, _ALONE_WITHIN, _MOST_ALONE = 150, 9, 60
+_GROUP_TRIES = 20  # points of a group, from its middle outwards
 _MARK = 2  # half the side of the square that a point keeps free
 _BESIDE, _AWAY = 3.5, (11, 20)  # a name that stands away gets a line to its point
 _CLEAR = 4.5  # around a name that has no line
@@ -43,13 +44,15 @@ class Room:
         self._marked[tuple(np.clip(self._spots, 0, self._size).astype(int).T)] = True
 
     def name_groups(self, members: dict[str, Integers]) -> None:
-        """Write each group's name on its most central point, unless another name is there."""
+        """Write each group's name on the most central of its points that has no other name."""
         font = FontProperties(size=_GROUP_SIZE * zoom(), weight="bold")
         halo = [patheffects.withStroke(linewidth=2, foreground=rcParams["axes.facecolor"])]
         for name, rows in members.items():
             spots = self._spots[rows]
-            middle = spots[np.sum((spots - np.median(spots, axis=0)) ** 2, axis=1).argmin()]
-            if self._is_free(box := _box(middle, _half_size(name, font)), over_points=True):
+            ranked = np.sum((spots - np.median(spots, axis=0)) ** 2, axis=1).argsort(kind="stable")
+            half, inner = _half_size(name, font), ranked[: math.ceil(len(ranked) / 2)]
+            boxes = (_box(spot, half) for spot in spots[inner[:: len(inner) // _GROUP_TRIES + 1]])
+            if box := next((box for box in boxes if self._is_free(box, over_points=True)), None):
                 self._write(name, box, font, path_effects=halo)
 
     def name_points(self, names: Sequence[str]) -> None:
@@ -60,6 +63,7 @@ class Room:
             for i in (range(len(names)) if few else self._alone())
             if (name := shorten(names[i], _LONGEST))
         }
+        named = list(waiting)
         for gap in (_BESIDE, *_AWAY) if few else (_BESIDE,):
             for i, (name, half) in list(waiting.items()):
                 if found := next(self._places(self._spots[i], half, gap), None):
@@ -73,6 +77,10 @@ class Room:
         self._axes.add_collection(
             LineCollection(leaders, transform=self._axes.transAxes, **style), autolim=False
         )
+        if len(names) > MANY_POINTS:  # whose own marks are specks, or are not drawn
+            x, y = (self._spots[[i for i in named if i not in waiting]] / self._size).T
+            ring = {"facecolors": "none", "edgecolors": style["colors"], "linewidths": 0.4}
+            self._axes.scatter(x, y, (2 * _MARK) ** 2, transform=self._axes.transAxes, **ring)  # type: ignore[arg-type]
 
     def _alone(self) -> list[int]:
         """Points with no other in their own square or those around it, the outermost first."""

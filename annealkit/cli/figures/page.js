@@ -4,6 +4,7 @@
 const MOST_AS_SVG = 3000; // points; more are drawn by WebGL
 const MOST_VALUES_SHOWN = 20; // of a row's features
 const MOST_FOUND = 500; // rows that are ringed
+const CAMERA = { eye: { x: 1.6, y: 1.6, z: 1.3 } }; // far enough to show the names of the axes
 const LONGEST_ENTRY = 40; // characters in the legend
 
 const element = (selector) => document.querySelector(selector);
@@ -89,7 +90,7 @@ function draw() {
   const rings = trace(foundRows(), { symbol: "circle-open", size: solid ? 10 : 18, color: "#D00", line: { width: 2 } });
   const layout = {
     ...(solid
-      ? { scene: { xaxis: axis(0), yaxis: axis(1), zaxis: axis(2), aspectmode: "data", uirevision: 1 } }
+      ? { scene: { xaxis: axis(0), yaxis: axis(1), zaxis: axis(2), aspectmode: "data", camera: CAMERA, uirevision: 1 } }
       : { xaxis: axis(0), yaxis: { ...axis(1), scaleanchor: "x" } }),
     legend: { title: { text: plain(colourings[choice]?.title ?? "") }, itemsizing: "constant", uirevision: choice + 1 },
     margin: { t: 30, b: solid ? 0 : 45, l: solid ? 0 : 60 }, hovermode: "closest", uirevision: 1,
