@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
+from scipy.spatial.distance import cdist
 
 from analysis.figures.plotting import MANY_POINTS, shorten, zoom
 from annealkit.inputs.arrays import Floats, Integers
@@ -80,7 +81,7 @@ class Room:
         if len(names) > MANY_POINTS:  # whose own marks are specks, or are not drawn
             x, y = (self._spots[[i for i in named if i not in waiting]] / self._size).T
             ring = {"facecolors": "none", "edgecolors": style["colors"], "linewidths": 0.4}
-            self._axes.scatter(x, y, (2 * _MARK) ** 2, transform=self._axes.transAxes, **ring)  # type: ignore[arg-type]
+            self._axes.scatter(x, y, (2 * _MARK) ** 2, transform=self._axes.transAxes, **ring)
 
     def _alone(self) -> list[int]:
         """Points with no other in their own square or those around it, the outermost first."""
@@ -99,7 +100,8 @@ class Room:
             box = _box(spot + side * (_BESIDE + half) + step * (gap - _BESIDE), half)
             if self._is_free(box) and (gap > _BESIDE or self._has_one_neighbour(box)):
                 line = spot + step * np.arange(_BESIDE, gap)[:, None]
-                if not self._written[tuple(line.astype(int).T)].any():
+                crosses_a_point = (cdist(line, self._spots) < _MARK + 1).any()
+                if not (crosses_a_point or self._written[tuple(line.astype(int).T)].any()):
                     yield box, line
 
     def _has_one_neighbour(self, box: _Box) -> bool:
