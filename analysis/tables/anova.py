@@ -29,15 +29,12 @@ def varied_factors(design: Design, method: Method) -> list[str]:
     return [name for name in design.factors_of(method) if len(design.levels_of(method, name)) > 1]
 
 
-def analyses(results: Results, names: list[str] | None = None) -> Iterator[tuple[Method, str, str]]:
-    """Yield (method, measure, label) for each of the named methods that some factor varies.
-
-    By default the methods are those of the design's analyses of variance.
+def analyses(results: Results) -> Iterator[tuple[Method, str, str]]:
+    """Yield (method, measure, label) for each method of the design's analyses of variance that some
+    factor varies.
     """
-    design = results.design
-    asked = [table.methods for table in design.tables if table.kind == "anova"]
-    if names is None and asked and None not in asked:
-        names = [name for each in asked for name in each or ()]
+    asked = [table.methods for table in results.design.tables if table.kind == "anova"]
+    names = [name for each in asked for name in each or ()] if asked and None not in asked else None
     return _analyses(results, names)
 
 

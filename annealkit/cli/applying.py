@@ -17,7 +17,7 @@ from annealkit.clustering.by_shape import labels_by_shape
 from annealkit.clustering.medoids.fitting import nearest_rows
 from annealkit.compiling.threads import Threads
 from annealkit.inputs.arrays import Floats, Integers, standardized
-from annealkit.inputs.dissimilarities import Features
+from annealkit.inputs.dissimilarities import FITTED_ROW, Features
 from annealkit.inputs.duplicates import RowIndex
 from annealkit.inputs.errors import ObjectError
 from annealkit.inputs.metrics import fitted_parameters
@@ -95,7 +95,7 @@ class _NewRows:
                 return self._placed()
             return np.column_stack([self._assigned(column) for column in about.columns])
         except ObjectError as error:
-            template = error.template.replace("the fitted row {1}", "an earlier row")
+            template = error.template.replace(FITTED_ROW, "an earlier row")
             raise ObjectError(template, int(self.chosen[error.objects[0]])) from None
 
     def _measured(self, unscaled: Floats) -> Floats:
@@ -106,11 +106,23 @@ class _NewRows:
 
     @cached_property
     def _new(self) -> Floats:
-        return self._measured(self.data.unscaled[self.chosen])
+        with np.errstate(over="ignore"):
+            rows = self._measured(self.data.unscaled[self.chosen])
+            reach = np.abs(self._old_rows).max() or 1
+            too_large = np.isinf(np.square(rows / reach).sum(axis=1))
+        if too_large.any():
+            raise ObjectError(
+                "{0} is too far from the earlier rows to be measured", int(too_large.argmax())
+            )
+        return rows
+
+    @cached_property
+    def _old_rows(self) -> Floats:
+        return self._measured(self.model.arrays["rows"])
 
     @cached_property
     def _old(self) -> Features:
-        rows, metric = self._measured(self.model.arrays["rows"]), self.model.about.metric
+        rows, metric = self._old_rows, self.model.about.metric
         return Features.of(rows, metric, fitted_parameters(rows, metric))
 
     def _placed(self) -> Floats:

@@ -21,8 +21,8 @@ from annealkit.cli.plane import needs_a_map, plane
 from annealkit.clustering.criteria.fitting import Clustered, fit_criterion
 from annealkit.clustering.sizes import Sizes
 from annealkit.clustering.square_error import cluster_centres, square_error
+from annealkit.clustering.wide.products import product_threads
 from annealkit.compiling import compiling_ahead
-from annealkit.compiling.threads import Threads
 from annealkit.inputs.arrays import Integers, finite, some_rows
 from annealkit.inputs.parameters import MOST_CLUSTERS, BuiltIn, Callback
 from annealkit.mapping.relaxation.fitting import rehearse_map
@@ -167,7 +167,7 @@ def _fit_each(
     """
     shares, ended = dict.fromkeys(counts, 0.0), Event()
 
-    def fit(k: int, n_jobs: int = 1) -> Clustered:
+    def fit(k: int, n_jobs: int) -> Clustered:
         def report(share: float) -> None:
             if ended.is_set():  # by Ctrl-C, which only the main thread is told of
                 raise KeyboardInterrupt
@@ -178,9 +178,14 @@ def _fit_each(
 
     greatest, *others = reversed(counts)
     fits = {greatest: fit(greatest, job.options.n_jobs)}
-    with Threads(job.options.n_jobs if criterion == "square_error" else 1) as threads:
+    side_by_side = criterion == "square_error" and len(others) > 1
+    n_jobs = job.options.n_jobs
+    outer, inner = (n_jobs, 1) if side_by_side else (1, n_jobs)
+    with product_threads(outer) as threads:
         try:
-            return fits | dict(zip(others, threads.map(fit, others), strict=True))
+            return fits | dict(
+                zip(others, threads.map(partial(fit, n_jobs=inner), others), strict=True)
+            )
         finally:
             ended.set()
 

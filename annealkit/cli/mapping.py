@@ -39,8 +39,7 @@ class _Judged(NamedTuple):
     @property
     def scores(self) -> Scores:
         mapped = self.mapped
-        kruskal = mapped.stress if mapped.curve else self.quality.kruskal_stress
-        stress = finite(mapped.stress, "stress")
+        stress, kruskal = finite(mapped.stress, "stress"), self.quality.kruskal_stress
         return {"stress": stress, "kruskal_stress": kruskal, "stress_pairs": mapped.stress_pairs}
 
 
@@ -124,7 +123,7 @@ def _fit(job: Job, source: Features | Matrix, axes: int, callback: Callback) -> 
             "the rows differ, but dissimilarities of 0, or within rounding of it, link them all, "
             "so the map would be a single point"
         )
-    return _Judged(mapped, Quality(source, mapped.embedding, options.stress))
+    return _Judged(mapped, Quality(source, mapped.embedding, options.stress, mapped.stress))
 
 
 def _listed(named: dict[str, str], scores: Scores) -> str:

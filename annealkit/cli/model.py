@@ -4,6 +4,7 @@ import json
 import shlex
 import zipfile
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -97,8 +98,11 @@ def parted_twins(index: RowIndex, results: NDArray[Any]) -> list[list[int]]:
 def _why_none(folder: Path) -> str:
     if not folder.is_dir():
         return f"{folder} is not a folder. Give that of an earlier result first, and then the file"
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        source = json.loads((folder / SUMMARY).read_bytes())["result"]
+        return f"{folder} was written by annealkit apply. Give the result that it used, {source}"
     if remake := _how_to_remake(folder):
-        return f"{folder} has no {MODEL}, as a result of annealkit 0.1 has not. {remake}"
+        return f"{folder} has no {MODEL}, which annealkit 0.1 did not write. {remake}"
     return f"{folder} holds no result of annealkit map or annealkit cluster"
 
 

@@ -36,6 +36,7 @@ from annealkit.inputs.sparse_rows import (
 from annealkit.inputs.strips import condensed_from
 
 MOST_OBJECTS = 20_000  # of a matrix of dissimilarities or of weights: 1.6 GB, condensed
+_BOTH_ROWS, FITTED_ROW = "rows {0} and {1}", "the fitted row {1}"  # in errors
 _ROUNDING = 1e-14  # a dissimilarity below this share of the greatest counts as 0
 _SLACK = 1e-6  # asymmetry and negative values allowed for rounding, float32's included
 _LEAST_FROM_A_METRIC = -1e-9  # a metric such as 1 − cosine can round to just below 0
@@ -170,7 +171,7 @@ class Features:
         if values.size and not (values.min() > _LEAST_FROM_A_METRIC and values.max() < math.inf):
             i = int(np.argmin((values > _LEAST_FROM_A_METRIC) & (values < math.inf)))
             raise ObjectError(
-                f"the metric gives {values.flat[i]} between rows {{0}} and {{1}}, and a "
+                f"the metric gives {values.flat[i]} between {_BOTH_ROWS}, and a "
                 "dissimilarity must be finite and not negative. Is a row all zeros, constant, "
                 "or of an extreme size?",
                 *pair_of(i),
@@ -179,6 +180,13 @@ class Features:
             values /= self.scale
         values[values <= self.zero] = 0
         return values
+
+
+def against_fitted(error: ObjectError, row: int, fitted: int) -> ObjectError:
+    """Reword what `Features.between` has raised, for a new row and one that was fitted."""
+    return ObjectError(
+        error.template.replace(_BOTH_ROWS, f"row {{0}} and {FITTED_ROW}"), row, fitted
+    )
 
 
 def _suits_products(rows: Rows) -> bool:

@@ -160,7 +160,7 @@ class SammonMapping(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         self.embedding_, self.trace_ = result.embedding, result.stages
         self.stress_, self.stress_pairs_ = result.stress, result.stress_pairs
         self._features, self._scale, self._curve = features, source.scale, result.curve
-        self._quality = Quality(source, result.embedding, self.stress)
+        self._quality = Quality(source, result.embedding, self.stress, result.stress)
         self._n_features_out = self.n_components
         return self
 
@@ -215,7 +215,7 @@ class SammonMapping(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     def kruskal_stress_(self) -> float:
         """Kruskal's stress-1 of the map, whichever stress it was fitted by."""
         check_is_fitted(self)
-        return self._quality.kruskal_stress if self._curve is None else self.stress_
+        return self._quality.kruskal_stress
 
     @property
     def point_stress_(self) -> Floats:

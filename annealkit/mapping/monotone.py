@@ -39,7 +39,7 @@ class Curve(NamedTuple):
         beyond = np.maximum(targets / (self.dissimilarities[-1] or 1), 1)
         low, high = (
             beyond * np.interp(targets + shift, self.dissimilarities, self.disparities)
-            for shift in (-self.rounding, self.rounding)
+            for shift in (-2 * self.rounding, 2 * self.rounding)
         )
         return low, high
 
@@ -79,4 +79,4 @@ class Ranking:
         ties = [disparities[start:end] for start, end in zip(starts, ends, strict=True)]
         heights = np.maximum.accumulate(np.ravel([(tie.min(), tie.max()) for tie in ties]))
         places = targets[starts].repeat(2)
-        return Curve(np.append(0.0, places), np.append(0.0, heights), 2 * self.rounding)
+        return Curve(np.append(0.0, places), np.append(0.0, heights), self.rounding)

@@ -8,7 +8,7 @@ from scipy.sparse import issparse
 
 from annealkit.compiling.threads import Threads
 from annealkit.inputs.arrays import Floats, Integers, some_rows
-from annealkit.inputs.dissimilarities import Features
+from annealkit.inputs.dissimilarities import Features, against_fitted
 from annealkit.inputs.errors import ObjectError
 from annealkit.inputs.parameters import Stress
 from annealkit.inputs.sparse_rows import Rows, blocks
@@ -59,8 +59,7 @@ class Placer:
                     return to_anchors(new[unseen[rows]], len(features))
                 except ObjectError as error:
                     row = block.start + int(unseen[rows][error.objects[0] - len(features)])
-                    template = error.template.replace("rows {0} and", "row {0} and the fitted row")
-                    raise ObjectError(template, row, error.objects[1]) from None
+                    raise against_fitted(error, row, error.objects[1]) from None
 
             return self._positions(twins, targets_of, anchors)
 

@@ -21,10 +21,13 @@ _GROUP = 200
 
 
 class Quality:
-    """Nothing is computed until it is asked for. Of a large matrix, only a sample is kept."""
+    """Nothing is judged until it is asked for. Until then a matrix is kept, or a sample of its pairs."""
 
-    def __init__(self, source: Features | Matrix, embedding: Floats, stress: Stress) -> None:
-        self._points, self._stress = embedding / source.scale, stress
+    def __init__(
+        self, source: Features | Matrix, embedding: Floats, stress: Stress, value: float
+    ) -> None:
+        """`value` is that of the `stress` by which the map was fitted."""
+        self._points, self._stress, self._value = embedding / source.scale, stress, value
         self._rounding = source.rounding
         self._source: Features | Matrix | Pairs = source
         if isinstance(source, Matrix) and len(source) > JUDGED_IN_FULL:
@@ -32,7 +35,7 @@ class Quality:
 
     @property
     def kruskal_stress(self) -> float:
-        return self._judged[0]
+        return self._value if self._stress == "ordinal" else self._judged[0]
 
     @property
     def shares(self) -> Floats:
@@ -46,6 +49,11 @@ class Quality:
 
     @cached_property
     def _judged(self) -> tuple[float, Floats, Curve]:
+        judged = self._judge()
+        del self._source  # up to 50 MB, which a pickle would carry along
+        return judged
+
+    def _judge(self) -> tuple[float, Floats, Curve]:
         n, kind, ordinal = len(self._points), kind_of(self._stress), self._stress == "ordinal"
         sums, kept = np.zeros(n), []
         for pairs, step in self._batches():
@@ -77,7 +85,7 @@ class Quality:
 
 def rehearse_quality() -> None:
     """Use the kernels that judge a map, for `compiling_ahead`."""
-    _ = Quality(Matrix.of(np.ones(3)), np.eye(3), "sammon").shares
+    _ = Quality(Matrix.of(np.ones(3)), np.eye(3), "sammon", 0).shares
 
 
 @kernel

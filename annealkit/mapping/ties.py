@@ -9,9 +9,11 @@ from annealkit.compiling import kernel
 from annealkit.inputs.arrays import Floats, Integers
 
 # NumPy sorts numbers three times as fast as it finds their order. So a sort key holds the pair's
-# place in its low bits, of which 24 serve 5,793 objects. Above them, each pair of a tie adds so many
+# place in its low bits. Above them, each pair of a tie adds so many
 # steps to the scale of the tie's distances. Two that share a step are as good as equal.
 _PLACES, _STEPS = 2**24, 2**16
+MOST_RANKED = 5_000  # objects in an ordinal map, all of whose pairs are sorted
+assert MOST_RANKED**2 / 2 < _PLACES
 
 
 class Ties(NamedTuple):

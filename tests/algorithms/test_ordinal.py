@@ -136,6 +136,13 @@ def test_sample_of_pairs_in_the_trials_costs_little_and_threads_change_nothing(m
     assert shares[: len(shares) // 2] == sorted(shares[: len(shares) // 2])
 
 
+def test_pauses_change_nothing(monkeypatch):
+    given = np.round(pdist(noise(30)), 1)
+    usual = ordinal(effort=0.3).fit_transform(given)
+    monkeypatch.setattr("annealkit.mapping.relaxation.search._PAIRS_BETWEEN_PAUSES", 5_000)
+    np.testing.assert_allclose(ordinal(effort=0.3).fit_transform(given), usual, atol=1e-3)
+
+
 def test_start_is_refined_and_too_many_objects_are_refused():
     rows = noise(30)
     model = ordinal(metric="euclidean").fit(rows, init=rows[:, :2])

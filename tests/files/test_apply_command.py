@@ -121,6 +121,11 @@ def damage(change):
             None,
             "'r60' is new, and clusters by the criterion dissimilarity have neither",
         ),
+        (
+            "cluster jan.csv -k 2 --standardize",
+            lambda: Path("feb.csv").write_text("a,b,c\n1e308,2,3\n"),
+            "row 2 is too far",
+        ),
         ("map d.csv", None, "was made from distances"),
         (
             "map jan.csv --metric braycurtis",
@@ -165,6 +170,8 @@ def test_number_in_a_header_is_a_name_and_no_position(annealkit, undrawn):
     Path("new.csv").write_text("x,y,name\n0.5,1,s\n2,3.5,t\n")
     undrawn("map old.csv --header")
     assert "lacks 2 columns" in annealkit("apply", "old_map", "new.csv")[2]
+    undrawn("apply old_map old.csv --out again")
+    assert "that it used, old_map" in annealkit("apply", "again", "old.csv")[2]
     assert "itself" in annealkit("apply", "old_map", "old.csv", "--out", "old_map")[2]
 
 

@@ -83,10 +83,15 @@ def test_hover_gives_a_rows_name_and_values_and_text_stays_text(undrawn, opened)
 def test_many_rows_can_be_zoomed_searched_and_coloured_by_each_k(undrawn, opened):
     rows = pd.DataFrame(np.random.default_rng(0).normal(size=(20_000, 2)), columns=["a", "b"])
     rows.loc[777] = 6.5, 0.25
-    rows.assign(name=[f"r{i}" for i in rows.index]).to_csv("d.csv", index=False)
+    rows.assign(name=[f"r{i}" for i in rows.index], cluster_2="old").to_csv("d.csv", index=False)
     undrawn("cluster d.csv -k 2..3 --effort 0.1")
     page = opened("d_cluster/clusters.html")
-    assert hover(page, [6.5, 0.25]).splitlines()[0] == "r777"
+    lines, own = (
+        hover(page, [6.5, 0.25]).splitlines(),
+        pd.read_csv("d_cluster/clusters.csv").loc[777],
+    )
+    assert lines[:2] == ["r777", "input_cluster_2\told"]
+    assert f"cluster_2\t{own['cluster_2']}" in lines
     low, high = page.evaluate(RANGE)
     drag(page, (500, 300), (600, 400))
     page.wait_for_function(f"{RANGE}[0] > {low} && {RANGE}[1] < {high}")

@@ -2,7 +2,7 @@
 
 import base64
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from importlib import metadata, resources
 from pathlib import Path
 
@@ -42,7 +42,7 @@ def write_page(
         "points": [_packed(axis[rows]) for axis in scatter.points.T[:3]],
         "rowNumbers": _packed(data.row_numbers[rows], "<i4"),
         "nameColumn": data.name_column,
-        "texts": _texts(data, rows),
+        "texts": _texts(data, rows, {each.title for each in colourings} - {data.label}),
         "features": features,
         "featureCount": 0 if data.is_distances else len(data.features),
         "values": _packed(data.unscaled[rows, : len(features)]),
@@ -66,12 +66,18 @@ def write_page(
         page.writelines(b"<script>\n" + script + b"\n</script>\n" for script in scripts)
 
 
-def _texts(data: Data, rows: Integers) -> list[tuple[str, list[str]]]:
-    """The column of names, and the first few others that are no features."""
+def _texts(data: Data, rows: Integers, taken: Container[str]) -> list[tuple[str, list[str]]]:
+    """The column of names, and the first few others that are no features, renamed if `taken`."""
     cells: Mapping[str, NDArray[np.generic]] = data.cells(with_features=False)
     names = sorted(cells, key=lambda name: name != data.name_column)[:_MOST_TEXT_COLUMNS]
     chosen = np.flatnonzero(data.kept)[rows]
-    return [(name, list(map(_cut, cells[name][chosen].tolist()))) for name in names]
+    return [
+        (
+            f"input_{name}" if name in taken and name != data.name_column else name,
+            list(map(_cut, cells[name][chosen].tolist())),
+        )
+        for name in names
+    ]
 
 
 def _described(colouring: Colouring, rows: Integers) -> dict[str, object]:

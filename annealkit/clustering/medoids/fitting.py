@@ -15,7 +15,7 @@ from annealkit.clustering.medoids.sources import Computed, Source, Stored, all_b
 from annealkit.clustering.sizes import Sizes
 from annealkit.core.annealing import Annealing, rescale
 from annealkit.inputs.arrays import Floats, Integers, checked_patterns, finite, some_rows
-from annealkit.inputs.dissimilarities import Features
+from annealkit.inputs.dissimilarities import Features, against_fitted
 from annealkit.inputs.duplicates import RowIndex, check_distinct
 from annealkit.inputs.errors import ObjectError
 from annealkit.inputs.parameters import Callback, Metric
@@ -102,8 +102,7 @@ def nearest_rows(features: Features, medoids: Integers, given: Floats) -> Intege
             values = features.between(rows[strip], np.arange(k), k + strip.start)
         except ObjectError as error:
             row, label = error.objects
-            template = error.template.replace("rows {0} and", "row {0} and the fitted row")
-            raise ObjectError(template, row - k, int(medoids[label])) from None
+            raise against_fitted(error, row - k, int(medoids[label])) from None
         labels[strip] = values.argmin(axis=1)
     return labels
 

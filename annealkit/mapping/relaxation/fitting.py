@@ -27,8 +27,8 @@ from annealkit.mapping.relaxation.search import Means, Search
 from annealkit.mapping.relaxation.starts import sized
 from annealkit.mapping.scoring import stress_from, stress_sums
 from annealkit.mapping.stress import kind_of, unit_weight
+from annealkit.mapping.ties import MOST_RANKED
 
-MOST_RANKED = 5_000  # objects in an ordinal map, all of whose pairs are sorted
 STORED_UP_TO = 8_000  # distinct rows, whose pairs take 128 MB
 # Beyond that, a sample is mapped in full. A larger one shows the whole better, at quadratic cost.
 _SAMPLE = 2_000

@@ -139,7 +139,7 @@ def recipe_for(kind: int) -> Recipe:
 
 def plan_for(recipe: Recipe, n: int, effort: float) -> Plan:
     """Plan the search for a map of `n` points."""
-    radial = recipe is not _CORNERED and n >= _RADIAL_FROM
+    radial = not any(recipe.smoothings) and n >= _RADIAL_FROM
     repeats = effort * min(max(recipe.more_trials_below / n, 1), _MOST_SMALL_PROBLEM_FACTOR)
     starts = max(recipe.starts, recipe.starts_per_point * min(n, _STARTS_GROW_UP_TO))
     reheat_rounds = recipe.reheat_rounds_per_point * min(n, _REHEATS_GROW_UP_TO)

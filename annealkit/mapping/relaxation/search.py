@@ -148,13 +148,20 @@ class Search:
         flat = trial.ring[: self.axes]  # a view, without the spare axis
         spare, rows = spare_for(trial.ring), np.arange(len(self.pairs.targets))
         objective = self.objective.alone()
-        between_refits = math.ceil(trial.rounds / 2 / (self.plan.refits + 1))
-        for stage, ring in ((cooling, trial.ring), (quench, flat)):
-            at_once = max(_PAIRS_BETWEEN_PAUSES // (pairs.n * len(ring)), 1)
-            for part in _batches(stage.rounds, 2 * min(at_once, between_refits)):
+
+        def run(stage: Cooling, ring: Reals, rounds: range) -> None:
+            at_once = 2 * max(_PAIRS_BETWEEN_PAUSES // (pairs.n * len(ring)), 1)
+            for first in rounds[::at_once]:
                 self.monitor.pause()
-                pairs = objective.fitted_to(ring) if part.start else pairs
-                relax(pairs, stage, part.start, part.stop, ring, spare, rows, trial.stream)
+                last = min(first + at_once, rounds.stop)
+                relax(pairs, stage, first, last, ring, spare, rows, trial.stream)
+
+        for part in _batches(
+            trial.rounds, 2 * math.ceil(trial.rounds / 2 / (self.plan.refits + 1))
+        ):
+            pairs = objective.fitted_to(trial.ring) if part.start else pairs
+            run(cooling, trial.ring, part)
+        run(quench, flat, range(quench_rounds))
         if self.plan.trial_finish is None:
             return objective(flat, self.recipe.smoothings[-1])
         return self._finish(flat, objective, self.plan.trial_finish, pairs)
