@@ -12,6 +12,7 @@ from annealkit.inputs.parameters import (
     BuiltIn,
     ClusterCount,
     ClusterSize,
+    Dimensions,
     Effort,
     Search,
     Seed,
@@ -24,11 +25,16 @@ from annealkit.mapping.relaxation.fitting import RelaxedMap, relax_map
 
 @checked
 def sammon_mapping(
-    patterns: ArrayLike, *, objective: Stress = "sammon", effort: Effort = 1.0, seed: Seed = None
+    patterns: ArrayLike,
+    *,
+    objective: Stress = "sammon",
+    n_components: Dimensions = 2,
+    effort: Effort = 1.0,
+    seed: Seed = None,
 ) -> RelaxedMap:
     """`SammonMapping`, minimising the stress that `objective` names."""
     features = Features.of(checked_patterns(patterns))
-    return relax_map(features, 2, objective, effort=effort, seed=seed)
+    return relax_map(features, n_components, objective, effort=effort, seed=seed)
 
 
 @checked

@@ -69,6 +69,7 @@ class Comparison(Side):
     test: Literal["above", "nonzero", "within"] = "above"
     tolerance: Amount = 0.0  # by how much `greater` may fall short or, for "within", differ
     margin: Margin | None = None  # the least effect that matters
+    averaged_over: Names = []  # factors whose single levels are not judged
     beside: bool = False  # shown, but no part of the verdict
     part: str = ""  # its short name, where a claim's parts fare differently
 

@@ -19,9 +19,9 @@ def same_data(design: Design, stated: Design) -> bool:
     """Whether the data are made alike, whatever the levels."""
     ours, theirs = (d.data if isinstance(d.data, dict) else {"": d.data} for d in (design, stated))
     made_alike = ours.keys() == theirs.keys() and all(_same_call(ours[n], theirs[n]) for n in ours)
-    return made_alike and (design.fixed_data, {*design.factors}) == (
+    return made_alike and (design.fixed_data, {*design.data_factors}) == (
         stated.fixed_data,
-        {*stated.factors},
+        {*stated.data_factors},
     )
 
 

@@ -48,7 +48,7 @@ class Rule:
 
 @dataclass(frozen=True)
 class Evidence:
-    """A comparison's effect over all its data sets, and at each level of the data."""
+    """A comparison's effect over all its data sets, and at each level of a factor."""
 
     overall: Estimate
     levels: Mapping[Place, Estimate] = field(default_factory=dict)

@@ -98,13 +98,17 @@ class Part:
         return estimate(self.terms, self.comparison.measure, self.study)
 
     def by_level(self) -> Iterator[tuple[str, str, Self]]:
-        """Yield (factor, level, part) for each level of the data that the part leaves open.
+        """Yield (factor, level, part) for each level that the part leaves open.
 
         Across experiments, levels of equal rank go together.
         """
         designs = [self.study[term.experiment].design for term in self.terms]
-        for factor in self.design.data_factors:
-            if any(factor in term.levels for term in self.terms):
+        methods = filter(None, (self.design.method(m) for t in self.terms for m in t.methods))
+        own = (factor for method in methods for factor in self.design.factors_of(method))
+        for factor in dict.fromkeys([*self.design.data_factors, *own]):
+            if factor in self.comparison.averaged_over or any(
+                factor in t.levels for t in self.terms
+            ):
                 continue
             each = [design.factors.get(factor, []) for design in designs]
             ordered = [

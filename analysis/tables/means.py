@@ -72,6 +72,12 @@ def means_table(results: Results, spec: TableSpec, cells: Sequence[RerunCell] = 
     if means.data.empty:
         return Table(spec.name, caption, notes=(f"No run has a value of {spec.measure}.",))
     notes = (*_error_notes(results, means.data), *measure_notes(results, spec.measure, methods))
+    if (across := layout.across) and (
+        alike := [each.label for each in methods if across not in design.factors_of(each)]
+    ):
+        notes += (
+            f"These have no {design.symbol(across)}, so their means repeat: {'; '.join(alike)}.",
+        )
     absent = [each.label for each in methods if each.name not in set(means.data["method"])]
     if absent and design.measure(spec.measure).of:  # else it is something that few methods report
         notes += (f"This measure has no value for what these gave: {'; '.join(absent)}.",)

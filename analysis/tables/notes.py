@@ -7,11 +7,12 @@ import pandas as pd
 
 from analysis.results.design import Method
 from analysis.results.folder import Results
-from analysis.results.vocabulary import MAP_DIMENSIONS, Measure
+from analysis.results.vocabulary import MAP_DIMENSIONS, RECORDED, Measure
 from analysis.tables.table import interval, number
 
 NOT_POSITIVE = "Some values are not positive, so these are differences and not ratios."
 _AT_OWN_SCALE = ("stress", "sammon_stress")
+_ALSO_EUCLIDEAN = ("kruskal_stress", "scale_free_stress", "trustworthiness")
 _OUR_PACKAGES = ("annealkit.", "experiments.")
 _MOST_DIGITS = 6
 
@@ -24,6 +25,12 @@ def measure_notes(results: Results, name: str, methods: Sequence[Method]) -> Ite
         foreign = any(not method.target.startswith(_OUR_PACKAGES) for method in methods)
         advice = " The measure scale_free_stress suits maps of arbitrary size, such as t-SNE's."
         yield f"The stress is at the map's own scale.{advice * foreign}"
+    if "patterns" in measure.of and measure.name in (*RECORDED, *_ALSO_EUCLIDEAN):
+        measured_otherwise = (
+            m.label for m in methods if m.parameters.get("metric", "euclidean") != "euclidean"
+        )
+        if names := "; ".join(measured_otherwise):
+            yield f"This measure takes Euclidean distances, whatever the metric of: {names}."
     if "embedding" in measure.of:
         yield from dimension_notes(results, methods)
 

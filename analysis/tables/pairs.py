@@ -139,8 +139,8 @@ def _shown(
             effect_with_interval(effect, low, high, digits) for effect, low, high in bounds
         ],
         "Holm p": list(map(p_value, rows["p_holm"])),
-        "Won–lost": [
-            f"{percent(won).rstrip('%')}–{percent(lost)}"
+        "Won / lost": [
+            f"{percent(won).rstrip('%')} / {percent(lost)}"
             for won, lost in rows[["won", "lost"]].to_numpy()
         ],
         "Better" if measure.better else "Higher": _verdicts(rows, labels),
@@ -164,7 +164,7 @@ def _test_notes(measure: Measure, tests: pd.DataFrame) -> Iterator[str]:
     effect = "geometric mean of first ÷ second" if measure.by_ratio else "mean of first − second"
     ahead = "better" if measure.better else "higher"
     yield (
-        f"The {effect}, paired by {unit}, with its uncorrected 95% interval. Won–lost gives the "
+        f"The {effect}, paired by {unit}, with its uncorrected 95% interval. Won / lost gives the "
         f"shares of {unit}s in which the first, and the second, is {ahead}; the rest are ties."
     )
     if count := tests["p"].count():

@@ -29,7 +29,7 @@ def verdict_tables(verdicts: Verdicts) -> list[Table]:
     if by_level:
         data = pd.DataFrame(by_level)
         shown = effects(data, {"At": data.pop("at")})
-        tables.append(Table("by_level", "The comparisons at each level of the data", data, shown))
+        tables.append(Table("by_level", "The comparisons at each level", data, shown))
     reread = [
         record(row) | {"reading": name, "changed": _differs(row, verdicts.rows[index])}
         for name, rows in verdicts.readings.items()

@@ -15,7 +15,7 @@ from annealkit.clustering.criteria.fitting import CriterionLike, fit_criterion
 from annealkit.clustering.criteria.problem import count_objects
 from annealkit.clustering.medoids.fitting import nearest_medoids
 from annealkit.inputs.arrays import Floats, Integers
-from annealkit.inputs.estimators import PartialLabels, RandomState, generator_from
+from annealkit.inputs.estimators import PartialLabels, RandomState, generator_from, unmasked
 from annealkit.inputs.parameters import (
     Callback,
     ClusterCount,
@@ -155,7 +155,7 @@ class CriterionClustering(ClusterMixin, BaseEstimator):
         check_parameters(self, CriterionClustering.__init__)
         if not callable(self.criterion):
             square = self.metric != "precomputed" or np.ndim(X) != 1  # type: ignore[arg-type]
-            X = validate_data(self, X, dtype=np.float64, ensure_2d=square)
+            X = validate_data(self, unmasked(X), dtype=np.float64, ensure_2d=square)
             if not square:
                 self.n_features_in_ = count_objects(X, self.metric)
         result = fit_criterion(
@@ -206,7 +206,7 @@ class CriterionClustering(ClusterMixin, BaseEstimator):
                [9.]])
         """
         check_is_fitted(self)
-        rows = validate_data(self, X, dtype=np.float64, reset=False)
+        rows = validate_data(self, unmasked(X), dtype=np.float64, reset=False)
         if self._medoids:
             return nearest_medoids(self._medoids, rows)
         return labels_by_shape(rows, self.cluster_centers_, None)

@@ -24,7 +24,13 @@ from annealkit.clustering.by_shape import (
 )
 from annealkit.clustering.settings import Settings
 from annealkit.inputs.arrays import Floats, Integers, Reals
-from annealkit.inputs.estimators import Centres, RandomState, checked_weights, generator_from
+from annealkit.inputs.estimators import (
+    Centres,
+    RandomState,
+    checked_weights,
+    generator_from,
+    unmasked,
+)
 from annealkit.inputs.parameters import Callback, ClusterCount, Effort, Positive
 from annealkit.inputs.validation import check_parameters
 
@@ -117,7 +123,7 @@ class AnnealedKMeans(
         array([[1.]])
         """
         check_parameters(self, AnnealedKMeans.__init__)
-        rows = validate_data(self, X, **_TAKEN)
+        rows = validate_data(self, unmasked(X), **_TAKEN)
         if (n := rows.shape[0]) < self.n_clusters:
             raise ValueError(f"n_samples={n} should be >= n_clusters={self.n_clusters}.")
         weights, start = checked_weights(sample_weight, n), self._start(rows.shape[1])
@@ -142,7 +148,7 @@ class AnnealedKMeans(
                [11.]])
         """
         check_is_fitted(self)
-        rows = validate_data(self, X, reset=False, ensure_all_finite=False, **_TAKEN)
+        rows = validate_data(self, unmasked(X), reset=False, ensure_all_finite=False, **_TAKEN)
         check = partial(assert_all_finite, estimator_name=type(self).__name__, input_name="X")
         return labels_by_shape(rows, self.cluster_centers_, self.n_jobs, check).astype(np.int32)
 
@@ -177,7 +183,7 @@ class AnnealedKMeans(
 
     def _checked(self, X: ArrayLike) -> Rows:
         check_is_fitted(self)
-        return validate_data(self, X, reset=False, **_TAKEN)
+        return validate_data(self, unmasked(X), reset=False, **_TAKEN)
 
     def _start(self, columns: int) -> Floats | None:
         if self.init is None:

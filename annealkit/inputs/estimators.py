@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from numbers import Number
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +13,7 @@ from sklearn.utils import check_array
 from annealkit.inputs.arrays import Floats
 from annealkit.inputs.parameters import EstimatorSeed
 
+Given = TypeVar("Given")
 RandomState = EstimatorSeed | np.random.RandomState | np.random.Generator | None
 
 
@@ -32,6 +33,11 @@ def _centres(value: object) -> object:
 Centres = Annotated[ArrayLike, PlainValidator(_centres)]
 # A label for each object, or None for one that has none yet. The search checks the elements.
 PartialLabels = Annotated[ArrayLike | Sequence[int | None], PlainValidator(_array_like)]
+
+
+def unmasked(X: Given) -> Given:
+    """Turn masked values into NaN. scikit-learn would use the numbers that they hide."""
+    return np.ma.filled(X.astype(float), np.nan) if isinstance(X, np.ma.MaskedArray) else X  # type: ignore[return-value]
 
 
 def generator_from(random_state: RandomState) -> np.random.Generator:

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from annealkit.compiling.threads import Threads
 from annealkit.inputs.arrays import Floats
 from annealkit.inputs.dissimilarities import Features, Matrix, check_objects
-from annealkit.inputs.estimators import RandomState, generator_from
+from annealkit.inputs.estimators import RandomState, generator_from, unmasked
 from annealkit.inputs.parameters import Callback, Dimensions, Effort, Metric, Stress
 from annealkit.inputs.validation import check_parameters
 from annealkit.mapping.folds import own_columns
@@ -252,7 +252,7 @@ def _plain(X: Input, precomputed: bool) -> Input:
         raise TypeError(
             "a sparse matrix of dissimilarities is not taken: give a dense one, with NaN where missing"
         )
-    return np.ma.filled(X.astype(float), np.nan) if isinstance(X, np.ma.MaskedArray) else X
+    return unmasked(X)
 
 
 def _checked_start(init: ArrayLike, shape: tuple[int, int]) -> Floats:

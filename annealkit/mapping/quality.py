@@ -1,5 +1,6 @@
 """How good a finished map is: Kruskal's stress-1, and each point's share of the map's own stress."""
 
+import math
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from annealkit.compiling import kernel
 from annealkit.compiling.threads import pieces
-from annealkit.inputs.arrays import Floats, Integers
+from annealkit.inputs.arrays import Floats, Integers, Standardiser
 from annealkit.inputs.dissimilarities import Features, Matrix
 from annealkit.inputs.parameters import Stress
 from annealkit.mapping.monotone import Curve, Ranking, Regression
@@ -81,6 +82,20 @@ class Quality:
         for start, stop in pieces(n, size):
             group = order[start:stop]
             yield Pairs.among(group, source.among(group)), max(n * size // (2 * _MOST_PAIRS), 1)
+
+
+def kruskal_stress(patterns: Floats, embedding: Floats) -> float:
+    """Kruskal's stress-1 of any map of Euclidean patterns.
+
+    >>> line = np.arange(5.0)[:, None]
+    >>> kruskal_stress(line, 100 * line)
+    0.0
+    """
+    features = Features.of(patterns)
+    if not np.ptp(embedding, axis=0).any():  # which has no size, and keeps no order
+        return 1.0
+    points = Standardiser.of(embedding).apply(embedding) * features.scale
+    return Quality(features, points, "raw", math.nan).kruskal_stress
 
 
 def rehearse_quality() -> None:

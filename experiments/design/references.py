@@ -60,6 +60,11 @@ def check_statements(source: Source, experiments: Collection[str]) -> None:
             if term.experiment == source.role:
                 _check_measure(stated, comparison.measure, place)
                 _check_term(stated, term, place)
+                for factor in set(comparison.averaged_over) - set(stated.factors):
+                    hint = suggestion(factor, stated.factors)
+                    raise RequestError(
+                        f"{place} is averaged over {factor}, which is not a factor.{hint}"
+                    )
         if comparison.greater == comparison.less:
             raise RequestError(f"{place} compares a side with itself")
     said = source.statements

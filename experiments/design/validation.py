@@ -144,7 +144,10 @@ def _resolve_factor(
     if not owners and not (name == DATA and isinstance(design.data, dict)):
         raise RequestError(_no_such_factor(design, name, signatures))
     if name in (*COLUMNS, MAP_DIMENSIONS, *design.all_measures):
-        raise RequestError(f"{key} has the name of a column of runs.csv. Rename the parameter")
+        raise RequestError(
+            f"{key} has the name of a column of runs.csv. Call the factor something else, and give "
+            f"it to the parameter: {name}: {{factor: NAME}}"
+        )
     link = f"{{factor: {name}}}"
     for owner in design.generators.keys() - of_data if of_data else ():
         raise RequestError(
@@ -172,6 +175,8 @@ def _no_such_factor(design: Design, name: str, signatures: dict[str, Signature])
     if name in (DATA, "_target_", "generator"):
         return f"factors.{name}: to compare generators, give each a name of its own under data"
     parameters = {each for signature in signatures.values() for each in signature.parameters}
+    if name in parameters:
+        return f"factors.{name} would set nothing, since that parameter follows another factor"
     known = [factor for factor in design.factors if factor in parameters]
     return (
         f"factors.{name} is not a factor of {design.name} (it has {', '.join(known) or 'none'}), "

@@ -91,3 +91,11 @@ def test_one_number_weighs_every_row():
 def test_bad_weights_are_refused(weights):
     with pytest.raises(ValueError, match="weight"):
         kmeans().fit(ROWS, sample_weight=weights)
+
+
+@pytest.mark.parametrize("model", [AnnealedKMeans(2), CriterionClustering("square_error", 2)])
+def test_clusterers_refuse_a_masked_value_and_do_not_use_the_one_it_hides(model):
+    rows = np.ma.masked_equal([[0, 1], [1, 0], [9, 8], [-9999, 9]], -9999)
+    for call in (model.fit(rows[:3]).predict, model.fit):
+        with pytest.raises(ValueError, match="NaN"):
+            call(rows)

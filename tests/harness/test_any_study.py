@@ -249,3 +249,26 @@ def test_list_cfg_and_version_run_nothing(replicate):
     )
     assert replicate("--version")[:2] == (0, f"annealkit {annealkit.__version__}\n")
     assert not list(Path().iterdir())
+
+
+def test_claim_that_turns_with_a_methods_factor_is_mixed_unless_it_is_about_the_mean(tmp_path):
+    claim = {"measure": "kruskal_stress", "greater": {"method": "flat"}, "less": {"method": "ours"}}
+    config = {
+        "data": {"_target_": "experiments.generators.uniform", "size": 12, "dimensions": 4},
+        "methods": {
+            "ours": {"_target_": "experiments.methods.sammon_mapping", "effort": 0.1},
+            "flat": {"_target_": "annealkit.mapping.eigenvector.eigenvector_projection"},
+        },
+        "factors": {"n_components": [1, 4]},
+        "replications": 30,
+        "measures": ["kruskal_stress"],
+        "claims": {"each": claim, "mean": claim | {"averaged_over": "n_components"}},
+    }
+    results = experiments.run(config, out=tmp_path)
+    each, mean = results.verdicts["detail"]
+    assert each == "mixed (holds at n_components = 4; reversed at n_components = 1)"
+    assert "mixed" not in mean
+    assert (
+        "so their means repeat: flat"
+        in (results.folder / "tables/table_kruskal_stress.md").read_text()
+    )

@@ -109,6 +109,7 @@ scaling:
 forgy-fast:
   text: Forgy's k-means finds the true clusters better than fast annealing
   where: §5.1
+  averaged_over: n_clusters
   experiments: C1
   label: Rand, Forgy − annealing
   measure: rand
@@ -118,6 +119,7 @@ forgy-fast:
 forgy-slow:
   text: Slow annealing finds the true clusters as well as Forgy's k-means, where they are tight
   where: §5.3
+  averaged_over: n_clusters
   experiments: C1
   label: Rand, slow annealing − Forgy, above −0.02
   measure: rand
@@ -128,6 +130,7 @@ forgy-slow:
 true-k:
   text: The true clusters are found best when their number is given right, and when they are tight
   where: §5.1
+  averaged_over: n_clusters
   experiments: C1
   measure: rand
   comparisons:
@@ -153,6 +156,7 @@ true-k:
 stopping:
   text: When annealing stops, its moves at each temperature, and the two together all affect the clusters' square error
   where: §5.2
+  averaged_over: [epsilon, chain_length]
   experiments: C2
   measure: square_error
   test: nonzero
@@ -173,6 +177,7 @@ stopping:
 gamma:
   text: How well clusters fit the data's distances depends on when annealing stops, but not on its moves at each temperature
   where: §5.2, resting on a table with an erratum
+  averaged_over: [epsilon, chain_length]
   experiments: C2
   measure: gamma
   comparisons:
@@ -187,6 +192,7 @@ gamma:
 impractical:
   text: Annealing clusters far more slowly than Forgy's k-means
   where: §5.3
+  averaged_over: n_clusters
   experiments: C1
   measure: cpu_seconds
   comparisons:
