@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from annealkit.clustering.kmeans import AnnealedKMeans
     from annealkit.mapping.estimator import SammonMapping
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["AnnealedKMeans", "CriterionClustering", "Incremental", "SammonMapping"]
 
 _HOMES = {

@@ -188,8 +188,8 @@ def _apply(
 ) -> None:
     """Put the rows of FILE on an earlier map, or into earlier clusters.
 
-    Writes map.csv or clusters.csv, and summary.json. FILE is read with the earlier options, but for
-    --sheet and those that are given here.
+    Writes map.csv with its figure, or clusters.csv, and summary.json. FILE is read with the earlier
+    options, but for --sheet and those that are given here.
     """
     from annealkit.cli.applying import apply_result
 

@@ -2,17 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 
+from annealkit.cli.figures.colouring import Groups
+from annealkit.cli.figures.plates import Scatter, map_figure
 from annealkit.cli.job import Job, say
 from annealkit.cli.measuring import as_measured, check_values
 from annealkit.cli.model import About, Model, parted_twins
 from annealkit.cli.options import ApplyOptions
 from annealkit.cli.outputs import check_folder
+from annealkit.cli.strangeness import strangeness
 from annealkit.clustering.by_shape import labels_by_shape
 from annealkit.clustering.medoids.fitting import nearest_rows
 from annealkit.compiling.threads import Threads
@@ -50,20 +54,37 @@ def apply_result(given: Mapping[str, Any]) -> None:
     job = Job(options, read_data(options.file, features=about.features, **reading))
     say("\n".join([f"{options.file}: {counted(len(job.data.values), 'row')}.", *job.data.notes]))
 
+    try:
+        oddities = strangeness(model, job.data, job.row_name, options.missing or ())
+    except ValueError as error:
+        raise ValueError(f"{options.file}: {error}") from None
     earlier = _earlier_rows(model, job.data)
     results, new = model.arrays["results"][earlier], np.flatnonzero(earlier < 0)
     with job.naming_rows(), job.progress("Applying"):
         check_values(job.data, about.metric)
         if len(new):
             results[new] = _NewRows(model, job.data, new, options.n_jobs).results()
-    notes = _notes(about, len(earlier) - len(new), len(new))
+    notes = _notes(about, len(earlier) - len(new), len(new)) + oddities
     say("\n".join(notes))
     with job.writing() as work:
         columns = dict(zip(about.columns, results.T, strict=True))
         job.write_rows(work / options.table, columns, with_features=about.command == "cluster")
+        if about.command == "map":
+            job.draw(partial(_figure, job, model.arrays["results"], results), work / "map")
         job.write_summary(
             work, {"result": str(folder), "new_rows": len(new)}, [*job.data.notes, *notes]
         )
+
+
+def _figure(job: Job[ApplyOptions], earlier: Floats, placed: Floats) -> Figure:
+    """The file's rows, with their names, among the earlier ones."""
+    points, file = np.vstack([earlier, placed]), job.options.file.name
+    names = [""] * len(earlier) + job.data.names if job.data.names else None
+    codes = np.repeat([0, 1], [len(earlier), len(placed)])
+    groups = Groups("rows", codes, ["earlier", file], np.arange(2))
+    return map_figure(
+        Scatter.of_map(points, names), groups, f"{file} on the map of {job.options.result.name}"
+    )
 
 
 def _earlier_rows(model: Model, data: Data) -> Integers:

@@ -110,7 +110,7 @@ def _explained(job: Job, criterion: BuiltIn, scores: dict[int, Scores], shown: i
         values = {name: value for name, value in scores[k].items() if isinstance(value, float)}
         listed = ", ".join(f"{name} {finite(value, name):.6g}" for name, value in values.items())
         lines.append(f"k = {k}{f', of which {found} are used' * (found != k)}: {listed}")
-        lines += job.lacking(scores[k])
+        lines += [line for line in job.lacking(scores[k]) if line not in lines]
         measures |= values
     lines += [f"  {name}: {MEANINGS[name]}." for name in measures]
     if len(counts) > 1:

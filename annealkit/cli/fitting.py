@@ -7,11 +7,8 @@ from pathlib import Path
 from typing import Any, ParamSpec, Self, TypeVar
 
 import numpy as np
-from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from analysis.figures.fonts import BOXES
-from analysis.figures.plotting import save
 from analysis.measures import UndefinedMeasure
 from annealkit.cli.figures.colouring import Colouring, Groups, Scale, is_quantity
 from annealkit.cli.job import Column, Job, say
@@ -27,6 +24,7 @@ CommandOptions = TypeVar("CommandOptions", bound=FitOptions)
 Arguments = ParamSpec("Arguments")
 Scores = dict[str, float | None]  # by their names in summary.json; None where one is undefined
 
+_A_QUANTITY = "it needs groups, and the label is a quantity"  # which is wanted only as a colour
 _FOR_THE_READER = (
     *("columns", "exclude", "label", "missing", "standardize", "drop_incomplete", "distances"),
     *("similarities", "transpose", "header", "decimal", "sheet"),
@@ -77,14 +75,14 @@ class Fitting(Job[CommandOptions]):
 
     def lacking(self, scores: Scores) -> list[str]:
         """Why some of these have no value."""
-        reasons = self.undefined.items()
+        reasons = (each for each in self.undefined.items() if each[1] != _A_QUANTITY)
         return [f"No {name}: {reason}." for name, reason in reasons if scores[name] is None]
 
     def known_groups(self) -> Texts:
         """The labels, for a measure that compares with them."""
         values = self.data.label_values
         if values is not None and is_quantity(values) and (values % 1 > 0).any():
-            raise UndefinedMeasure("it needs groups, and the label is a quantity")
+            raise UndefinedMeasure(_A_QUANTITY)
         assert self.data.labels is not None
         return self.data.labels
 
@@ -95,10 +93,6 @@ class Fitting(Job[CommandOptions]):
         if data.label_values is not None and is_quantity(data.label_values):
             return Scale(data.label, data.label_values)
         return Groups.of(data.label, data.labels, points)
-
-    def draw(self, figure: Callable[[], Figure], stem: Path) -> None:
-        if not save(figure, [stem.with_suffix(".png"), stem.with_suffix(".pdf")]):
-            say(BOXES)
 
     def write_results(self, folder: Path, results: Mapping[str, object], **chosen: str) -> None:
         """Write summary.json. `chosen` has the options that were left to the command."""
@@ -124,6 +118,7 @@ class Fitting(Job[CommandOptions]):
             "metric": self.measuring.metric,
             "columns": list(results),
         }
+        about["all_columns"] = data.table.names
         if data.is_distances:
             Model(About(features=[], **about), {}).write(folder)
             return

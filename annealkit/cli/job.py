@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 import numpy as np
+from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from rich.console import Console
 from rich.progress import Progress
 
 import annealkit
-from analysis.figures.plotting import shorten
+from analysis.figures.fonts import BOXES
+from analysis.figures.plotting import save, shorten
 from analysis.results.csv_files import write_columns
 from annealkit.cli.options import SUMMARY, Options
 from annealkit.cli.outputs import writing
@@ -66,6 +68,10 @@ class Job(Generic[CommandOptions]):
 
     def writing(self) -> AbstractContextManager[Path]:
         return writing(self.options, say)
+
+    def draw(self, figure: Callable[[], Figure], stem: Path) -> None:
+        if not save(figure, [stem.with_suffix(".png"), stem.with_suffix(".pdf")]):
+            say(BOXES)
 
     def column_name(self, name: str, taken: Container[str]) -> str:
         """The name under which an input column is written beside the `taken` ones."""

@@ -22,11 +22,13 @@ from annealkit.inputs.dissimilarities import Features, Matrix
 from annealkit.inputs.parameters import Callback
 from annealkit.mapping.quality import Quality, rehearse_quality
 from annealkit.mapping.relaxation.fitting import RelaxedMap, relax_map
+from annealkit.reading.wording import listed
 
 _SHEPARD_ROWS = 200  # 19,900 pairs, which already fill the diagram
 _MOST_GROUPS = 2_000  # adist takes time and memory for every pair of groups
 _WORST_NAMED, _LONGEST_NAME = 5, 40  # rows; characters
 _EXACT = 1e-4  # of stress-1: below it, no point is badly placed
+_SPOT = 0.05  # of the farthest row's distance: rows within it of the middle are as good as one spot
 _SUSPICIOUS = 1e-3  # of an ordinal map's stress-1, as in vegan
 
 Job = Fitting[MapOptions]
@@ -75,13 +77,13 @@ def _map(job: Job, dimensions: range) -> None:
             say(f"{count}-D: {_listed(named, scores[count])}")
         say(f"The files hold the {shown}-D map, of which the following is said.")
     notes = _explained(job, named, results, quality.shares)
+    if job.options.stress == "ordinal" and mapped.stress < _SUSPICIOUS:
+        notes.append(_on_collapse(job, mapped.embedding))
     say("\n".join(notes))
 
     axes = list("xyz"[:shown]) if shown <= 3 else [f"x{i + 1}" for i in range(shown)]
     coordinates = dict(zip(axes, mapped.embedding.T, strict=True))
-    of_all = f" of {shown}" if shown > 3 else ""
-    labels = [f"map coordinate {axis + 1}{of_all}" for axis in range(shown)]
-    scatter, known = Scatter(mapped.embedding, labels, data.names), job.by_label(mapped.embedding)
+    scatter, known = Scatter.of_map(mapped.embedding, data.names), job.by_label(mapped.embedding)
     title = f"{job.options.file.name}: {_listed(named, results)}"
     shepard = _shepard(job, source, maps[shown])
     with job.writing() as folder:
@@ -136,19 +138,29 @@ def _explained(job: Job, named: dict[str, str], results: Scores, shares: Floats)
     kruskal = results["kruskal_stress"] or 0
     if kruskal > _EXACT:
         worst = np.argsort(-shares, kind="stable")[: min(_WORST_NAMED, len(shares) // 2)].tolist()
-        listed = (
+        rows = (
             f"{shorten(job.row_name(i), _LONGEST_NAME)} ({100 * shares[i]:.2g}%)" for i in worst
         )
         lines.append(
             f"Worst placed, by their shares of the stress, which average {100 / len(shares):.2g}%: "
-            f"{', '.join(listed)}."
-        )
-    if job.options.stress == "ordinal" and kruskal < _SUSPICIOUS:
-        lines.append(
-            "A stress so near 0 can also mean too few rows, or groups so far apart that each has "
-            "shrunk to a spot. If the Shepard diagram is a few steps, map each group by itself."
+            f"{', '.join(rows)}."
         )
     return lines + job.lacking(results)
+
+
+def _on_collapse(job: Job, points: Floats) -> str:
+    """An ordinal map can keep any order within a group by shrinking it."""
+    gaps = np.linalg.norm(points - np.median(points, axis=0), axis=1)
+    far = np.flatnonzero(gaps > _SPOT * gaps.max()).tolist()
+    if 0 < 2 * len(far) < len(points):
+        return (
+            f"Most rows have shrunk to one spot, since these are far from all of them: "
+            f"{listed(map(job.row_name, far))}. Leave them out, or choose another --stress."
+        )
+    return (
+        "A stress so near 0 can also mean too few rows, or groups so far apart that each has "
+        "shrunk to a spot. If the Shepard diagram is a few steps, map each group by itself."
+    )
 
 
 def _structure(

@@ -15,6 +15,7 @@ from annealkit.reading.roles.codes import DOMINANT_SHARE, is_whole_and_distinct
 
 _OF_PRESENCE = {"dice", "jaccard", "rogerstanimoto", "russellrao", "sokalsneath", "yule"}
 _OF_AMOUNTS = {"braycurtis", "jensenshannon"}
+OF_COMPOSITION = _OF_PRESENCE | _OF_AMOUNTS
 # Canberra takes any sign, but all values on opposite sides of 0 are equally far apart under it.
 _FROM_A_TRUE_ZERO = _OF_PRESENCE | _OF_AMOUNTS | {"canberra"}
 # Under these, and no others, a column counts by its spread.
@@ -24,6 +25,8 @@ _TOO_MANY_EMPTY = {"cosine": 1, "jensenshannon": 1, "braycurtis": 2, "dice": 2, 
 # What rounding alone can give, where a metric subtracts from 1 or takes the root of a difference.
 _NOISE = {"correlation": 1e-14, "cosine": 1e-14, "jensenshannon": 1e-7}
 
+_DOMINANT_AMOUNT = 0.45  # of all, and so below the half that a column of totals holds
+_FEW_COLUMNS = 5  # among fewer, one often holds as much
 _ROWS_COMPARED = 50  # to see that some pair is apart; nearly always the first one is
 _MOST_NAMED = 5  # rows in an error
 _INSTEAD = "Choose another, such as cityblock"  # which takes any values, standardized or not
@@ -59,6 +62,8 @@ class Measuring:
         _check_rows(rows, metric, standardized)
         if metric in _OF_DIFFERENCES and not standardized:
             notes += _dominant_column(data, metric)
+        if metric in _OF_AMOUNTS:
+            notes += _dominant_amount(data)
         measuring = cls(metric, rows, notes)
         if not np.any(data.values != data.values[0]):
             notes.append("All rows are equal, so every dissimilarity is 0.")
@@ -140,6 +145,17 @@ def _check_rows(rows: Floats, metric: str, standardized: bool) -> None:
             f"--metric mahalanobis needs at least {columns + 2:,} rows for the covariances of "
             f"{columns:,} features, and there are {len(rows):,}. Choose another, such as seuclidean"
         )
+
+
+def _dominant_amount(data: Data) -> list[str]:
+    totals = (data.values / (data.values.max() or 1)).sum(axis=0)
+    share = totals.max() / (totals.sum() or 1)
+    if len(totals) < _FEW_COLUMNS or share < _DOMINANT_AMOUNT:
+        return []
+    return [
+        f"{data.features[totals.argmax()]!r} holds {share:.0%} of all amounts, and so weighs most. "
+        "If it is a total, or no amount like the others, --exclude it."
+    ]
 
 
 def _dominant_column(data: Data, metric: str) -> list[str]:

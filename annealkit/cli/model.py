@@ -37,6 +37,7 @@ class About(BaseModel, defer_build=True):
     format: int = FORMAT
     command: Literal["map", "cluster"]
     features: list[str]  # empty if the input was distances
+    all_columns: list[str]  # of the input, features or not
     metric: str
     standardize: bool
     missing: list[str] | None

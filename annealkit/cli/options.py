@@ -128,4 +128,5 @@ class ApplyOptions(Options):
 
     @property
     def outputs(self) -> tuple[str, ...]:
-        return self.table, SUMMARY
+        figures = ("map.png", "map.pdf") if self.table == "map.csv" else ()
+        return self.table, *figures, SUMMARY

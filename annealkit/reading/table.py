@@ -81,9 +81,12 @@ class Table:
         ]
         if lacking:
             what = "row" if self.transposed else "column"
+            hint = "" if self.header else ". Give it a header"
+            if set(lacking) <= set(self.body.part(columns=[0]).texts()[:, 0]):
+                hint = f". Try --{'no-' * self.transposed}transpose"
             raise ValueError(
                 f"it lacks {counted(len(lacking), what)} of the earlier result: {listed(lacking)}. "
-                f"It has {listed(self.names)}"
+                f"It has {listed(self.names)}{hint}"
             )
         return [j for j in found if j is not None]
 

@@ -5,7 +5,7 @@ from sklearn.datasets import load_iris
 
 from analysis.figures.plotting import Drawing
 from annealkit.cli.app import run
-from annealkit.cli.fitting import Fitting
+from annealkit.cli.job import Job
 from annealkit.reading.data import read_data
 
 
@@ -36,14 +36,14 @@ def figures(monkeypatch):
     def draw(job, make, stem):
         kept.append(Drawing("", "", make).figure())
 
-    monkeypatch.setattr(Fitting, "draw", draw)
+    monkeypatch.setattr(Job, "draw", draw)
     return kept
 
 
 @pytest.fixture
 def undrawn(annealkit, monkeypatch):
     """Run a command line that must succeed, with no figure. Returns what it printed."""
-    monkeypatch.setattr(Fitting, "draw", lambda *_: None)
+    monkeypatch.setattr(Job, "draw", lambda *_: None)
 
     def call(line):
         status, printed, error = annealkit(*shlex.split(line))

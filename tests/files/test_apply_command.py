@@ -99,6 +99,16 @@ def test_file_is_read_with_the_earlier_options(undrawn):
     np.testing.assert_array_equal(new, [old[2], np.nan, old[0]])
 
 
+def test_strange_rows_and_new_columns_are_named(undrawn, months):
+    undrawn("map jan.csv --metric braycurtis")
+    assert "Far outside" not in undrawn("apply jan_map feb.csv")
+    Path("odd.csv").write_text("name,a,b,c,d\np,1,9,90,5\nq,250,9,90,1\nr,0,0,0,7.5\n")
+    printed = undrawn("apply jan_map odd.csv")
+    assert "count for nothing here: d." in printed
+    assert "says little: 1 row (q). The first has 250 in 'a'" in printed
+    assert "is arbitrary: 1 row (r)." in printed
+
+
 def damage(change):
     arrays = dict(np.load("o/model.npz"))
     about = json.loads(arrays["about"].tobytes())
@@ -125,6 +135,21 @@ def damage(change):
             "cluster jan.csv -k 2 --standardize",
             lambda: Path("feb.csv").write_text("a,b,c\n1e308,2,3\n"),
             "row 2 is too far",
+        ),
+        (
+            "map jan.csv",
+            lambda: Path("feb.csv").write_text("a,b,c\n-999,2,3\n"),
+            "add --missing -999",
+        ),
+        (
+            "map jan.csv",
+            lambda: Path("feb.csv").write_text("n,p,q\na,1,2\nb,3,4.5\nc,5,1\n"),
+            "Try --transpose",
+        ),
+        (
+            "map bare.csv",
+            lambda: Path("feb.csv").write_text("1,0.5,3\n2,4.5,1\n"),
+            "has 3 where the earlier file had 2",
         ),
         ("map d.csv", None, "was made from distances"),
         (
@@ -158,6 +183,7 @@ def test_refusal_names_its_cause_and_writes_nothing(
     annealkit, undrawn, months, line, change, cause
 ):
     Path("d.csv").write_text(",a,b,c\na,0,1,2\nb,1,0,2\nc,2,2,0\n")
+    Path("bare.csv").write_text("0.5,3\n4.5,1\n2.5,7\n")
     undrawn(f"{line} --out o")
     if change:
         change()

@@ -1,6 +1,7 @@
 """The commands' figures, as Matplotlib lays them out."""
 
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -71,7 +72,8 @@ def test_legend_has_every_group_in_order_within_the_figure(annealkit, figures, c
 @pytest.mark.parametrize("line", ["map d.csv", "cluster d.csv -k 3"])
 def test_quantity_is_a_colour_scale(annealkit, figures, line):
     table(40, pH=[np.nan, *np.linspace(4, 8, 39).round(2)])
-    assert "the label is a quantity" in annealkit(*line.split(), "--label", "pH")[1]
+    annealkit(*line.split(), "--label", "pH", "--out", "o")
+    assert "the label is a quantity" in Path("o/summary.json").read_text()
     bar = figures[0].axes[-1]
     assert (bar.get_xlabel(), bar.get_xlim()) == ("pH (grey: no value)", (4, 8))
     assert all(legend.get_title().get_text() != "pH" for legend in figures[0].legends)
@@ -126,3 +128,13 @@ def test_rows_beyond_the_mapped_sample_are_drawn_with_their_clusters(
     left, right = sorted((line.get_xdata() for line in figures[0].axes[0].lines), key=np.mean)
     assert (len(left), len(right)) == (150, 150)
     assert left.max() + 15 < right.min()
+
+
+def test_applied_rows_are_drawn_and_named_among_the_earlier_ones(annealkit, figures):
+    table(300)
+    annealkit("map", "d.csv")
+    Path("new.csv").write_text("name,a,b,c,d\np,3.5,0,0,0\nq,-3.5,0,0,0\n")
+    annealkit("apply", "d_map", "new.csv")
+    (axes,) = figures[1].axes
+    assert [text.get_text() for text in axes.texts] == ["p", "q"]
+    assert [len(line.get_xdata()) for line in axes.lines] == [300, 2]

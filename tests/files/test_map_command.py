@@ -108,3 +108,21 @@ def test_range_of_dimensions_gives_each_stress_and_keeps_the_flat_map(annealkit)
     assert stresses == pytest.approx([model.stress_ for model in models])
     assert stresses == sorted(stresses, reverse=True)
     np.testing.assert_allclose(pd.read_csv("iris_map/map.csv")[["x", "y"]], models[1].embedding_)
+
+
+def test_site_that_shares_nothing_and_a_column_of_totals_are_named(undrawn):
+    counts = pd.DataFrame(np.random.default_rng(0).poisson(3, (15, 8)), list("ABCDEFGHIJKLMNO"))
+    counts = counts.add_prefix("species ").assign(all=counts.sum(axis=1))
+    counts.loc["bare"] = 0
+    counts.to_csv("d.csv")
+    printed = undrawn("map d.csv --stress ordinal --metric braycurtis")
+    assert "'all' holds 50% of all amounts" in printed
+    assert "far from all of them: bare." in printed
+
+
+def test_row_of_codes_takes_no_object_from_a_transposed_file(undrawn):
+    Path("d.csv").write_text(
+        "var,a,b,c\nzip,24285,01192,60778\nage,33,32,26\nspend,10.5,36.2,11.5\n"
+    )
+    assert "Features (2): age, spend" in undrawn("map d.csv --transpose")
+    assert list(pd.read_csv("d_map/map.csv")["name"]) == ["a", "b", "c"]

@@ -14,6 +14,7 @@ from sklearn.metrics import silhouette_score
 from analysis import modified_rand
 from annealkit.cli import clustering, plane
 from annealkit.cli.fitting import Fitting
+from annealkit.cli.job import Job
 from annealkit.inputs.dissimilarities import Features, Matrix
 from annealkit.inputs.errors import ObjectError
 from annealkit.inputs.metrics import ALIASES, full_name
@@ -27,7 +28,7 @@ SITES = "site,oak,ash,elm\ns1,3,0,1\ns2,0,0,0\ns3,1,4,0\ns4,0,0,0\n"
 @pytest.fixture
 def command(annealkit, monkeypatch):
     """Run a command line on a table, without figures."""
-    monkeypatch.setattr(Fitting, "draw", lambda *_: None)
+    monkeypatch.setattr(Job, "draw", lambda *_: None)
 
     def call(table, line):
         text = table

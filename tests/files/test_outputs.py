@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from analysis.results import replacing
-from annealkit.cli.fitting import Fitting
+from annealkit.cli.job import Job
 
 MAP, CLUSTER = "map data.csv --out o", "cluster data.csv -k 2 --out o"
 
@@ -43,7 +43,7 @@ def command(drawing, monkeypatch):
         for suffix in (".png", ".pdf"):
             stem.with_suffix(suffix).write_bytes(job.data.values.tobytes() + suffix.encode())
 
-    monkeypatch.setattr(Fitting, "draw", draw)
+    monkeypatch.setattr(Job, "draw", draw)
     return drawing
 
 

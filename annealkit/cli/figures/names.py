@@ -51,17 +51,17 @@ class Room:
         for name, rows in members.items():
             spots = self._spots[rows]
             ranked = np.sum((spots - np.median(spots, axis=0)) ** 2, axis=1).argsort(kind="stable")
-            half, inner = _half_size(name, font), ranked[: math.ceil(len(ranked) / 2)]
+            half, inner = _half_size(name, font) + 1, ranked[: math.ceil(len(ranked) / 2)]
             boxes = (_box(spot, half) for spot in spots[inner[:: len(inner) // _GROUP_TRIES + 1]])
             if box := next((box for box in boxes if self._is_free(box, over_points=True)), None):
                 self._write(name, box, font, path_effects=halo)
 
     def name_points(self, names: Sequence[str]) -> None:
         font, lines = FontProperties(size=_NAME_SIZE * zoom()), []
-        few = len(names) <= _FEW_POINTS
+        few = len(names) <= MANY_POINTS and sum(map(bool, names)) <= _FEW_POINTS
         waiting = {
             i: (name, _half_size(name, font))
-            for i in (range(len(names)) if few else self._alone())
+            for i in (range(len(names)) if few else self._alone(names))
             if (name := shorten(names[i], _LONGEST))
         }
         named = list(waiting)
@@ -83,13 +83,14 @@ class Room:
             ring = {"facecolors": "none", "edgecolors": style["colors"], "linewidths": 0.4}
             self._axes.scatter(x, y, (2 * _MARK) ** 2, transform=self._axes.transAxes, **ring)
 
-    def _alone(self) -> list[int]:
+    def _alone(self, names: Sequence[str]) -> list[int]:
         """Points with no other in their own square or those around it, the outermost first."""
         cells = (np.clip(self._spots, 0, self._size) / _ALONE_WITHIN * 2).astype(int) + 1
         counts = np.zeros(cells.max(axis=0) + 2, int)
         np.add.at(counts, tuple(cells.T), 1)
         around = sum(np.roll(counts, (x - 1, y - 1), (0, 1)) for x, y in np.ndindex(3, 3))
         alone = np.flatnonzero(np.asarray(around)[tuple(cells.T)] == 1)
+        alone = alone[[bool(names[i]) for i in alone.tolist()]] if len(alone) else alone
         squares = np.sum((self._spots[alone] - self._spots.mean(axis=0)) ** 2, axis=1)
         return list(alone[np.argsort(-squares, kind="stable")[:_MOST_ALONE]].tolist())
 

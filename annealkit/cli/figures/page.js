@@ -4,10 +4,12 @@
 const MOST_AS_SVG = 3000; // points; more are drawn by WebGL
 const MOST_VALUES_SHOWN = 20; // of a row's features
 const MOST_FOUND = 500; // rows that are ringed
+const SYMBOLS = ["circle", "square", "diamond", "cross"]; // the filled ones that 3-D plots have too
 const CAMERA = { eye: { x: 1.6, y: 1.6, z: 1.3 } }; // far enough to show the names of the axes
 const LONGEST_ENTRY = 40; // characters in the legend
 
 const element = (selector) => document.querySelector(selector);
+const given = JSON.parse(element("#given").textContent);
 const [plot, box] = [element("#plot"), element("#row")];
 
 function unpacked(text, Kind = Float64Array) {
@@ -41,6 +43,8 @@ const names = given.texts.find(([column]) => column === given.nameColumn)?.[1];
 const nameOf = (row) => (names ? names[row] : `row ${rowNumbers[row]}`);
 const shown = (value) => (Number.isNaN(value) ? "" : String(Number(value.toPrecision(12))));
 
+const look = (index) => ({ color: given.palette[index], symbol: SYMBOLS[index % SYMBOLS.length] });
+
 function trace(rows, marker, name) {
   const along = (axis) => Float64Array.from(rows, (row) => (points[axis] ? points[axis][row] : 0));
   return {
@@ -69,14 +73,15 @@ function tracesOf(colouring) {
   const members = (listed ? colouring.names : given.palette).map(() => []);
   colouring.codes.forEach((code, row) => members[listed ? code : colouring.colours[code]].push(row));
   return members.map((rows, index) =>
-    trace(rows, { color: given.palette[listed ? colouring.colours[index] : index] },
-      listed ? colouring.names[index] : undefined));
+    trace(rows, look(listed ? colouring.colours[index] : index), listed ? colouring.names[index] : undefined));
 }
 
 function foundRows() {
   const wanted = element("#find").value.trim().toLowerCase();
-  const rows = wanted ? allRows.filter((row) => nameOf(row).toLowerCase().includes(wanted)) : [];
-  const exact = rows.filter((row) => nameOf(row).toLowerCase() === wanted);
+  const any = (test) => (row) =>
+    test(nameOf(row).toLowerCase()) || given.texts.some(([, cells]) => test(cells[row].toLowerCase()));
+  const rows = wanted ? allRows.filter(any((text) => text.includes(wanted))) : [];
+  const exact = rows.filter(any((text) => text === wanted));
   const found = exact.length ? exact : rows;
   element("#found").textContent = wanted && `${found.length.toLocaleString("en")} found`;
   return found.slice(0, MOST_FOUND);

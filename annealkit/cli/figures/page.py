@@ -58,11 +58,12 @@ def write_page(
     own = resources.files(__package__)
     scripts = (
         Path(str(plotly)).read_bytes(),
-        f"const given = {text};".encode(),
         (own / "page.js").read_bytes(),
     )
     with path.open("wb") as page:
         page.write((own / "page.html").read_bytes())
+        # As JSON, which a browser reads many times as fast as the same text in a script.
+        page.write(f'<script id="given" type="application/json">{text}</script>\n'.encode())
         page.writelines(b"<script>\n" + script + b"\n</script>\n" for script in scripts)
 
 

@@ -36,6 +36,9 @@ def draw_points(
     style = mark_style(axes, len(drawn), _MARK_SIZE)
     axes.set_xlabel(shorten(axis_labels[0], _AXIS_LABEL))
     axes.set_ylabel(shorten(axis_labels[1], _AXIS_LABEL))
+    if not axis_labels[1]:  # the points lie on a line
+        axes.set_yticks([])
+        axes.spines["left"].set_visible(False)
     axes.margins(_MARGIN)
     if isinstance(colouring, Scale):
         colours = _mappable(colouring).to_rgba(colouring.values[drawn])

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from matplotlib import rcParams
@@ -30,6 +30,12 @@ class Scatter(NamedTuple):
     axes: Sequence[str]
     names: Sequence[str] | None
 
+    @classmethod
+    def of_map(cls, points: Floats, names: Sequence[str] | None) -> Self:
+        count = points.shape[1]
+        of_all = f" of {count}" if count > 3 else ""
+        return cls(points, [f"map coordinate {axis + 1}{of_all}" for axis in range(count)], names)
+
     def view(self, across: int = 0, up: int = 1) -> tuple[Floats, list[str]]:
         """Two of the axes. A missing second one is 0."""
         points, axes = np.pad(self.points[:, :3], ((0, 0), (0, 1))), [*self.axes, ""]
@@ -46,15 +52,19 @@ class Shepard(NamedTuple):
 
 
 def map_figure(
-    scatter: Scatter, colouring: Colouring | None, title: str, shepard: Shepard, curves: Curves
+    scatter: Scatter,
+    colouring: Colouring | None,
+    title: str,
+    shepard: Shepard | None = None,
+    curves: Curves | None = None,
 ) -> Figure:
-    """The map, a Shepard diagram, and any `curves` of stress against dimension.
+    """The map, and any Shepard diagram and `curves` of stress against dimension.
 
     A map of more than two axes is seen along each of its first three.
     """
     views = list(combinations(range(3), 2)) if scatter.points.shape[1] > 2 else [(0, 1)]
-    count = len(views) + 1 + bool(curves)
-    columns = 3 if count % 2 else 2
+    count = len(views) + bool(shepard) + bool(curves)
+    columns = min(3 if count % 2 else 2, count)
     key_width = columns * (_PANEL + _BESIDE) - _BESIDE
     figure, panels = _panels(title, count, columns, key_height(colouring, key_width))
     low, high = scatter.points[:, :3].min(axis=0), scatter.points[:, :3].max(axis=0)
@@ -67,7 +77,8 @@ def map_figure(
         if scatter.names:
             Room(axes, points).name_points(scatter.names)
     draw_key(panels[(count - 1) // columns * columns], colouring, key_width)
-    _draw_shepard(panels[len(views)], shepard)
+    if shepard:
+        _draw_shepard(panels[len(views)], shepard)
     if curves:
         _draw_curves(panels[-1], curves, "dimensions of the map", from_zero=True)
     return figure

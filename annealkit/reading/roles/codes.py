@@ -37,9 +37,15 @@ _ENDS_IN_ID = re.compile(r"\w+(?<!ac|ip|ol|qu|lu|um|ap|gr|br|al|ph|ov|dr)(?<!^w)
 _NUMBERED = re.compile(r".*(number|num|cod| no| nr| key| ref)")
 
 
-def find_codes(table: Table, columns: list[int], values: Floats) -> Booleans:
-    """Which columns are codes. One that could be, and would matter, is an error."""
+def find_codes(table: Table, columns: list[int], values: Floats, objects: bool = False) -> Booleans:
+    """Which columns are codes. One that could be, and would matter, is an error.
+
+    If the others are `objects`, a leading zero may be that of a row of codes.
+    """
     codes = table.body.part(columns=columns).count_matching(LEADING_ZERO) > 0
+    for i in np.flatnonzero(codes).tolist() if objects else ():
+        texts = table.body.part(columns=[columns[i]]).texts()[:, 0]
+        codes[i] = len(set(map(len, texts))) == 1 and all(map(str.isdecimal, texts))
     glance = values[:_ROWS_GLANCED]
     whole = ~((np.floor(glance) < glance) | (glance < 0)).any(axis=0) & ~codes
     words = {i: _words(table, columns[i]) for i in np.flatnonzero(whole).tolist()}

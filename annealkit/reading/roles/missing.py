@@ -41,11 +41,17 @@ def without_codes(
             if value in _CODES and _stands_out(value, columns[:, j], values):
                 first = int((columns[:, j] == value).argmax())
                 row, column = divmod(first, len(values)) if whole else (first, j)
-                raise ValueError(
-                    f"{place(row, column)} has {value:.12g}, far from the other values. If it marks a "
-                    f"missing one, add --missing {value:.12g}. If not, add --missing {NO_CODES}"
-                )
+                refuse_code(value, place(row, column), declared)
     return values
+
+
+def refuse_code(value: float, place: str, declared: Sequence[str]) -> None:
+    """Stop at a value that lies far from the others, if it is one that often marks a missing one."""
+    if value in _CODES and NO_CODES not in map(str.lower, declared):
+        raise ValueError(
+            f"{place} has {value:.12g}, far from the other values. If it marks a missing one, add "
+            f"--missing {value:.12g}. If not, add --missing {NO_CODES}"
+        )
 
 
 def _stands_out(value: float, column: Floats, values: Floats) -> bool:

@@ -32,7 +32,9 @@ def transposed(table: Table, request: Request) -> tuple[Table, Request]:
         raise ValueError("it has no numeric column to use")
     codes: list[int] = []
     if not wanted:
-        codes = np.compress(find_codes(table, objects, table.attempt(objects)[0]), objects).tolist()
+        codes = np.compress(
+            find_codes(table, objects, table.attempt(objects)[0], objects=True), objects
+        ).tolist()
         objects = without(objects, codes)
     naming = sorted([*np.flatnonzero(table.holds == WORD).tolist(), *codes])
     names = naming[:1] or [j for j in left_out if j == 0]
