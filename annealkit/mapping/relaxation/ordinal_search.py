@@ -26,12 +26,12 @@ _RECIPE = Recipe(
     starts=11,
     starts_per_point=0,
     kinds_of_start=(Start(1, 1.0), Start(0, 1.0)),
-    rounds=1000,
+    rounds=300,
     cold=0.03,
     reheats=2,
     reheat_rounds_per_point=0,
     reheat_temperatures=(0.5, 0.1),
-    more_trials_below=55,
+    more_trials_below=70,
     tolerance=3e-4,
     evaluations=100,
     smoothings=(0.0,),
@@ -42,7 +42,7 @@ _REFITS, _REFITS_UP_TO = 3, 140  # objects
 # The best tenth of the trials are polished, roughly. A quarter missed as often, in more time.
 _FINALISTS, _FINALISTS_TOLERANCE = 0.1, 1e-3
 # If that gives more than the recipe's. On gradients of 800 and 1,500 sites, 8 and 24 did as well,
-# and the recipe's alone ended up to 0.0002 higher.
+# and 1,500 in all ended up to 0.0002 higher.
 _ROUNDS_FOR_EACH_POINT = 16
 # The trials of a larger problem see only a sample of its pairs. On those gradients, 120 for each
 # point ended about 0.0003 higher.

@@ -37,7 +37,7 @@
   why: §3.5 says eq. 1, but §1.1 and the tables fit the squared stress. Scoring on another stress favours annealing, hence the second descent.
   key: pick_by
 - topic: Sammon's steps
-  reading: Each iteration starts from the full magic factor and halves a step that raises the stress, at most 30 times. A start ends when ten iterations gain under a millionth, or after 1,000. Both descents skip pairs that coincide on the map.
+  reading: Each iteration starts from the full step size (Sammon's "magic factor", 0.3 or 0.6) and halves a step that raises the stress, at most 30 times. A start ends when ten iterations gain under a millionth, or after 1,000. Both descents skip pairs that coincide on the map.
   why: The thesis gives no safeguard or stopping rule, and the bare iteration can diverge.
   key: halving, tolerance, max_iterations
 - topic: Forgy's empty clusters
