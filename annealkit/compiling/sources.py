@@ -1,13 +1,16 @@
 """A digest of the source behind a module, so that caches notice an edit anywhere in it."""
 
-import ast
 import hashlib
+import re
 import sys
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 _INSTALLED = {"site-packages", "dist-packages"}
+_OUR_ROOT = Path(__file__).parents[2]
+# Only the project's own files are read, and a test compares this with Python's parser on all of
+# them. That would add a quarter of a second to every start.
+_IMPORT = re.compile(r"^ *(?:from ([\w.]+) )?import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 @cache
@@ -27,36 +30,30 @@ def source_digest(*modules: str) -> str:
 
 
 def _collect(name: str, root: Path, sources: dict[str, bytes]) -> None:
-    stem = root.joinpath(*name.split("."))
-    path = next((p for p in (stem / "__init__.py", stem.with_suffix(".py")) if p.is_file()), None)
-    if path is None or name in sources:
+    if name in sources or not (source := _source(name, root)):
         return
-    sources[name] = path.read_bytes()
-    package = name if path.stem == "__init__" else name.rpartition(".")[0]
-    for imported in _imports(sources[name], package):
+    sources[name] = source
+    for imported in _imports(source):
         top = imported.split(".")[0]
         if top == "annealkit":
-            _collect(imported, Path(__file__).parents[2], sources)
+            _collect(imported, _OUR_ROOT, sources)
         elif top == name.split(".")[0] or root.name not in _INSTALLED:
             _collect(imported, root, sources)
 
 
 @cache
-def _imports(source: bytes, package: str) -> list[str]:
+def _source(name: str, root: Path) -> bytes:
+    """Empty if the name is not that of a module there."""
+    stem = root.joinpath(*name.split("."))
+    paths = (stem / "__init__.py", stem.with_suffix(".py"))
+    return next((path.read_bytes() for path in paths if path.is_file()), b"")
+
+
+@cache
+def _imports(source: bytes) -> list[str]:
+    """Whatever could be a module's name."""
     names = []
-    for node in _statements(ast.parse(source)):
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            parents = package.rsplit(".", node.level - 1)[0] if node.level else ""
-            base = ".".join(part for part in (parents, node.module) if part)
-            names += [base, *(f"{base}.{alias.name}" for alias in node.names)]
-    return [name for name in names if name]
-
-
-def _statements(node: ast.AST) -> Iterator[ast.AST]:
-    """Like `ast.walk`, but spares start-up the expressions, which are most nodes and hold no import."""
-    yield node
-    for child in ast.iter_child_nodes(node):
-        if not isinstance(child, ast.expr):
-            yield from _statements(child)
+    for base, listed in _IMPORT.findall(source.decode()):
+        each = re.findall(r"[\w.]+", listed)
+        names += [base, *(f"{base}.{name}" for name in each)] if base else each
+    return names

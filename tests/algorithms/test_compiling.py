@@ -1,3 +1,4 @@
+import ast
 import pickle
 import shutil
 import subprocess
@@ -14,7 +15,7 @@ import pytest
 import annealkit
 from annealkit.clustering.criteria import fitting as criteria
 from annealkit.clustering.limited import fitting as limited
-from annealkit.compiling import CompilingError, compiled, compiling_seconds, kernel, piece
+from annealkit.compiling import CompilingError, compiled, compiling_seconds, kernel, piece, sources
 from annealkit.mapping.relaxation.fitting import rehearse_map
 
 PACKAGE = Path(annealkit.__file__).parent
@@ -123,6 +124,20 @@ def test_piece_may_need_a_constant():
 def test_only_one_module_imports_from_inside_numba():
     inside = [path for path in PACKAGE.rglob("*.py") if "numba.core" in path.read_text("utf-8")]
     assert inside == [PACKAGE / "compiling/internals.py"]
+
+
+def test_digest_misses_no_import_that_pythons_parser_finds():
+    packages = (PACKAGE.with_name(name) for name in ("annealkit", "analysis", "experiments"))
+    for path in (path for package in packages for path in package.rglob("*.py")):
+        found = set(sources._imports(path.read_bytes()))
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.ImportFrom):
+                assert node.level == 0, path
+                assert {node.module, *(f"{node.module}.{a.name}" for a in node.names)} <= found, (
+                    path
+                )
+            elif isinstance(node, ast.Import):
+                assert {alias.name for alias in node.names} <= found, path
 
 
 @pytest.mark.parametrize(
