@@ -32,7 +32,7 @@ reference: .venv/installed ## Refresh the committed results/reference/, or the f
 test: .venv/with-test ## Run the tests
 	@# They start Python hundreds of times, and it may have been told to write no bytecode itself.
 	@$(BIN)/python -m compileall -q annealkit analysis experiments
-	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 test-install: ## Install from a wheel and from a git URL, and try the commands
 	PYTHON=$(PYTHON) .ci/install

@@ -1,3 +1,5 @@
+import gc
+import logging
 import os
 import shutil
 from pathlib import Path
@@ -12,6 +14,12 @@ from experiments.command import run
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
+gc.set_threshold(
+    100_000
+)  # as the commands do, or the libraries' objects are searched again and again
+logging.getLogger("annealkit").setLevel(
+    logging.ERROR
+)  # so no helper compiles on a core that is busy
 
 
 @pytest.fixture
@@ -66,3 +74,15 @@ def browser():
         yield playwright.chromium.launch(
             executable_path=chromium, args=["--enable-unsafe-swiftshader"]
         )
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_figures_in_subprocesses(tmp_path_factory):
+    """Nothing looks at those, so they need neither resolution nor embedded fonts."""
+    import matplotlib  # noqa: F401  # first, so that this process keeps the usual settings
+
+    settings = tmp_path_factory.mktemp("style") / "matplotlibrc"
+    settings.write_text("savefig.dpi: 30\npdf.use14corefonts: True\n")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MATPLOTLIBRC", str(settings))
+        yield

@@ -52,7 +52,7 @@ def _source(name: str, root: Path) -> bytes:
 @cache
 def _imports(source: bytes) -> list[str]:
     """Whatever could be a module's name."""
-    names = []
+    names: list[str] = []
     for base, listed in _IMPORT.findall(source.decode()):
         each = re.findall(r"[\w.]+", listed)
         names += [base, *(f"{base}.{name}" for name in each)] if base else each

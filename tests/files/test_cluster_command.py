@@ -30,7 +30,7 @@ def test_command_writes_the_estimators_clusters_and_keeps_a_numeric_label_out(an
     assert Path("iris_cluster/clusters.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_range_of_k_gives_labels_for_each_and_centres_in_the_files_units(annealkit):
+def test_range_of_k_gives_labels_for_each_and_centres_in_the_files_units(annealkit, figures):
     assert (
         annealkit("cluster", "iris.csv", "-k", "1..4", "--columns", "1,3", "--standardize")[0] == 0
     )
@@ -43,7 +43,7 @@ def test_range_of_k_gives_labels_for_each_and_centres_in_the_files_units(annealk
     np.testing.assert_allclose(centres.iloc[0], [1, 0, 150, *data.mean(axis=0)])
 
 
-def test_distances_are_divided_by_their_groups_and_not_into_equal_parts(annealkit):
+def test_distances_are_divided_by_their_groups_and_not_into_equal_parts(annealkit, figures):
     places = np.repeat([0, 50, 90], [40, 6, 4]) + np.random.default_rng(0).normal(size=50)
     np.savetxt("d.csv", abs(places - places[:, None]), delimiter=",")
     status, printed, _ = annealkit("cluster", "d.csv", "-k", "2..3")
@@ -53,20 +53,20 @@ def test_distances_are_divided_by_their_groups_and_not_into_equal_parts(annealki
     assert "end of the range" in printed
 
 
-def test_size_limit_that_does_not_bind_changes_nothing(annealkit):
+def test_size_limit_that_does_not_bind_changes_nothing(annealkit, figures):
     for out, limit in (("free", []), ("limited", ["--min-size", "2"])):
         assert annealkit("cluster", "iris.csv", "-k", "5", "--out", out, *limit)[0] == 0
     assert results("free")[0].equals(results("limited")[0])
 
 
-def test_size_limits_hold(annealkit):
+def test_size_limits_hold(annealkit, figures):
     assert (
         annealkit("cluster", "iris.csv", "-k", "4", "--min-size", "37", "--max-size", "38")[0] == 0
     )
     assert sorted(results("iris_cluster")[1]["size"]) == [37, 37, 38, 38]
 
 
-def test_k_is_kept_where_fewer_clusters_would_cost_less(annealkit):
+def test_k_is_kept_where_fewer_clusters_would_cost_less(annealkit, figures):
     assert (
         annealkit("cluster", "iris.csv", "-k", "4", "--min-size", "35", "--label", "species")[0]
         == 0
@@ -74,7 +74,7 @@ def test_k_is_kept_where_fewer_clusters_would_cost_less(annealkit):
     assert list(results("iris_cluster")[1]["size"] >= 35) == [True] * 4
 
 
-def test_medoid_of_a_matrix_with_a_blank_diagonal(annealkit):
+def test_medoid_of_a_matrix_with_a_blank_diagonal(annealkit, figures):
     Path("d.csv").write_text(",A,B,C\nA,,1,5\nB,1,,4\nC,5,4,\n")
     assert annealkit("cluster", "d.csv", "-k", "1")[0] == 0
     assert list(results("d_cluster")[1]["medoid"]) == ["B"]

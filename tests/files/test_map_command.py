@@ -37,7 +37,7 @@ def test_text_stays_text_and_dropped_rows_keep_their_place(annealkit):
     assert list(written["x"].isna()) == [False, False, True, False, False, False]
 
 
-def test_distance_matrix_with_a_missing_pair(annealkit):
+def test_distance_matrix_with_a_missing_pair(annealkit, figures):
     Path("d.csv").write_text(
         ",a,b,c,d\na,0,1,,1\nb,1,0,1,1.41421356\nc,,1,0,1\nd,1,1.41421356,1,0\n"
     )
@@ -85,7 +85,7 @@ def test_experiment_takes_a_file_by_a_relative_path(annealkit, replicate, runs_o
     assert runs["dataset"].nunique() == 2
 
 
-def test_stresses_and_the_worst_placed_are_named_and_explained(annealkit):
+def test_stresses_and_the_worst_placed_are_named_and_explained(annealkit, figures):
     rows = np.random.default_rng(0).normal(size=(30, 4)) * [5, 5, 1, 1]
     rows[11] = [0, 0, 9, 0]
     pd.DataFrame(rows, [f"site {i}" for i in range(30)], list("abcd")).to_csv("d.csv")
@@ -99,7 +99,7 @@ def test_stresses_and_the_worst_placed_are_named_and_explained(annealkit):
     assert summary["kruskal_stress"] == pytest.approx(model.kruskal_stress_)
 
 
-def test_range_of_dimensions_gives_each_stress_and_keeps_the_flat_map(annealkit):
+def test_range_of_dimensions_gives_each_stress_and_keeps_the_flat_map(annealkit, figures):
     words = "map iris.csv --exclude species --stress ordinal --dimensions 1..3"
     assert annealkit(*words.split())[0] == 0
     summary = json.loads(Path("iris_map/summary.json").read_text())
