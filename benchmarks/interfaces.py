@@ -18,6 +18,7 @@ _SCRIPT = (
 # For each feature: its command line before the file's name, and the sizes that it takes.
 _FEATURES: dict[str, tuple[list[str], int]] = {
     "annealkit map": (["annealkit", "map"], 3),
+    "annealkit map --stress ordinal": (["annealkit", "map", "--stress", "ordinal"], 2),
     "annealkit cluster -k 12": (["annealkit", "cluster", "-k", "12"], 3),
     "annealkit cluster -k 2..8": (["annealkit", "cluster", "-k", "2..8"], 3),
     "annealkit cluster -k 12 --criterion dissimilarity": (
@@ -32,6 +33,11 @@ _FEATURES: dict[str, tuple[list[str], int]] = {
 
 
 def measure(card: Scorecard) -> None:
+    _measure_features(card)
+    _measure_experiments(card)
+
+
+def _measure_features(card: Scorecard) -> None:
     rows = []
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
@@ -52,9 +58,12 @@ def measure(card: Scorecard) -> None:
             rows.append(row | {"MB at the largest": later.megabytes})
         card.table("interfaces", rows)
 
-        rows = []
+
+def _measure_experiments(card: Scorecard) -> None:
+    rows = []
+    with tempfile.TemporaryDirectory() as name:
         for experiment in ("M3", "all", "X1", "X2", "X3", "X4", "X5"):
-            home = scratch / experiment
+            home = Path(name, experiment)
             words = ["annealkit-replicate", f"experiment={experiment}"]
             costs = {
                 state: command_cost(*words, f"out={home / out}", NUMBA_CACHE_DIR=str(home))

@@ -86,3 +86,8 @@ def quick_figures_in_subprocesses(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("MATPLOTLIBRC", str(settings))
         yield
+
+
+def pytest_collection_modifyitems(items):
+    """The docs' examples are the longest tests, and at the end they would leave a core idle."""
+    items.sort(key=lambda item: item.path.name != "test_docs.py")

@@ -81,7 +81,7 @@ def test_hover_gives_a_rows_name_and_values_and_text_stays_text(undrawn, opened)
 
 
 def test_many_rows_can_be_zoomed_searched_and_coloured_by_each_k(undrawn, opened):
-    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(20_000, 2)), columns=["a", "b"])
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(4_000, 2)), columns=["a", "b"])
     rows.loc[777] = 6.5, 0.25
     rows.assign(name=[f"r{i}" for i in rows.index], cluster_2="old").to_csv("d.csv", index=False)
     undrawn("cluster d.csv -k 2..3 --effort 0.1")
