@@ -52,7 +52,7 @@ def rate(experiment: str) -> float:
 def measure(card: Scorecard) -> None:
     with tempfile.TemporaryDirectory() as cache:
         off = {"NUMBA_LOOP_VECTORIZE": "0", "NUMBA_SLP_VECTORIZE": "0", "NUMBA_CACHE_DIR": cache}
-        scalar = json.loads(command_cost("python", "-m", __name__, **off).log)
+        scalar = json.loads(command_cost("python", "-m", __name__, **off).log.splitlines()[-1])
     rows = []
     for experiment in THESIS:
         runs = list(first_runs(experiment, "annealing"))

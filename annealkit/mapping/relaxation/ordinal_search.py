@@ -6,7 +6,7 @@ refitted, and only the best are polished under the true stress.
 The values here were tuned on 45 problems of 20 to 200 objects, with 8 or 12 seeds each: simulated
 communities under Bray–Curtis and Jaccard, ratings, noise, and samples of the digits and of the
 breast cancer data. A *miss* is a fit that ends 0.0002 or more above vegan's metaMDS, as about one
-in fifty of them does.
+in a hundred does.
 """
 
 from dataclasses import replace
