@@ -216,3 +216,19 @@ def test_folder_without_a_model_gets_the_line_that_remakes_it(annealkit, undrawn
     assert status == 2
     undrawn(shlex.join(shlex.split(error.partition("again with: ")[2])[1:]))
     assert Path("o/model.npz").read_bytes() == model
+
+
+def test_model_of_format_1_keeps_opening(undrawn):
+    """Written out in full, so that a change to the format cannot pass unseen."""
+    about = (
+        '{"format": 1, "command": "cluster", "features": ["a"], "all_columns": ["a"], '
+        '"metric": "euclidean", "standardize": true, "missing": null, "drop_incomplete": false, '
+        '"transpose": false, "header": null, "decimal": null, "stress": null, '
+        '"criterion": "square_error", "columns": ["cluster"], "limited": false, "rows_by_name": {}}'
+    )
+    Path("o").mkdir()
+    arrays = {"rows": [[10.0], [30.0]], "results": [[1], [0]], "centres_cluster": [[1.0], [-1.0]]}
+    np.savez("o/model.npz", about=np.frombuffer(about.encode(), np.uint8), **arrays)
+    Path("new.csv").write_text("a\n30\n19.5\n20.5\n")
+    undrawn("apply o new.csv")
+    assert list(pd.read_csv("new_apply/clusters.csv")["cluster"]) == [0, 1, 0]
