@@ -19,8 +19,8 @@ from annealkit.mapping.relaxation.gradient import Objective
 # points. It is also where vegan's monoMDS stops.
 _GOOD_ENOUGH = 1e-4
 # How far a tied pair may stray from its disparity, as a share of the mean one. With no limit,
-# nothing would unfold a long gradient. On the problems of ordinal_search.py, a third or twice as much
-# missed more often.
+# nothing would unfold a long gradient. Chosen among shares from 0 to 0.6 on the problems of
+# ordinal_search.py.
 _PLAY = 0.35
 
 

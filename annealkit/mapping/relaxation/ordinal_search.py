@@ -73,13 +73,12 @@ def search_ordinal(
     plan = _plan(pairs.n, effort, band=saturated > _BAND)
 
     rows = rows_holding(pairs, _PAIRS_FOR_EACH_POINT * pairs.n * max(effort, 1))
-    some = pairs._replace(targets=pairs.targets[:rows], factors=pairs.factors[:rows])
     whole = OrdinalObjective(pairs, axes, means.threads, ranking, point)
     if rows == len(pairs.targets) or start is not None:
         return Search(whole, plan, means).run(first, widely=start is None)
-    last = Search(whole, plan, means)
+    some = pairs._replace(targets=pairs.targets[:rows], factors=pairs.factors[:rows])
     sample = OrdinalObjective(some, axes, means.threads, ranking, point)
-    return last.refine(Search(sample, plan, means).run(first, widely=True))
+    return Search(whole, plan, means).refine(Search(sample, plan, means).run(first, widely=True))
 
 
 def _plan(n: int, effort: float, band: bool) -> Plan:
