@@ -24,7 +24,6 @@ from annealkit.inputs.arrays import Floats, Integers, standardized
 from annealkit.inputs.dissimilarities import FITTED_ROW, Features
 from annealkit.inputs.duplicates import RowIndex
 from annealkit.inputs.errors import ObjectError
-from annealkit.inputs.metrics import fitted_parameters
 from annealkit.mapping.monotone import Curve
 from annealkit.mapping.new_objects import Placer
 from annealkit.reading.data import read_data
@@ -54,10 +53,8 @@ def apply_result(given: Mapping[str, Any]) -> None:
     job = Job(options, read_data(options.file, features=about.features, **reading))
     say("\n".join([f"{options.file}: {counted(len(job.data.values), 'row')}.", *job.data.notes]))
 
-    try:
+    with job.naming_file():
         oddities = strangeness(model, job.data, job.row_name, options.missing or ())
-    except ValueError as error:
-        raise ValueError(f"{options.file}: {error}") from None
     earlier = _earlier_rows(model, job.data)
     results, new = model.arrays["results"][earlier], np.flatnonzero(earlier < 0)
     with job.naming_rows(), job.progress("Applying"):
@@ -143,8 +140,7 @@ class _NewRows:
 
     @cached_property
     def _old(self) -> Features:
-        rows, metric = self._old_rows, self.model.about.metric
-        return Features.of(rows, metric, fitted_parameters(rows, metric))
+        return Features.of(self._old_rows, self.model.about.metric)
 
     def _placed(self) -> Floats:
         arrays, old, curve = self.model.arrays, self._old, None

@@ -60,7 +60,7 @@ def _cluster(job: Job, criterion: BuiltIn, counts: range) -> None:
         }
         shown = max(counts, key=lambda k: scores[k].get("silhouette") or -1)
         scatter = plane(job)
-    notes = _explained(job, criterion, scores, shown)
+    notes = _explained(job, criterion, counts, scores, shown)
     say("\n".join(notes))
 
     curves = {
@@ -102,9 +102,11 @@ def _write_model(job: Job, folder: Path, criterion: BuiltIn, fits: dict[str, Clu
     job.write_model(folder, labels, arrays, criterion=criterion, limited=limited)
 
 
-def _explained(job: Job, criterion: BuiltIn, scores: dict[int, Scores], shown: int) -> list[str]:
+def _explained(
+    job: Job, criterion: BuiltIn, counts: range, scores: dict[int, Scores], shown: int
+) -> list[str]:
     """The measures for each k, what they mean, and what to try next."""
-    counts, lines, measures = range(min(scores), max(scores) + 1), [], dict[str, float]()
+    lines, measures = list[str](), dict[str, float]()
     for k in counts:
         found = scores[k]["clusters"]
         values = {name: value for name, value in scores[k].items() if isinstance(value, float)}
@@ -176,10 +178,9 @@ def _fit_each(
 
         return _fit(job, criterion, k, n_jobs, report)
 
-    greatest, *others = reversed(counts)
-    fits = {greatest: fit(greatest, job.options.n_jobs)}
+    n_jobs, (greatest, *others) = job.options.n_jobs, reversed(counts)
+    fits = {greatest: fit(greatest, n_jobs)}
     side_by_side = criterion == "square_error" and len(others) > 1
-    n_jobs = job.options.n_jobs
     outer, inner = (n_jobs, 1) if side_by_side else (1, n_jobs)
     with product_threads(outer) as threads:
         try:

@@ -43,11 +43,8 @@ class Fitting(Job[CommandOptions]):
         check_folder(options)
         data = read_data(options.file, **{name: getattr(options, name) for name in _FOR_THE_READER})
         job = cls(options, data)
-        try:
-            with job.naming_rows():
-                notes = job.notes
-        except ValueError as error:
-            raise ValueError(f"{options.file}: {error}") from None
+        with job.naming_file(), job.naming_rows():
+            notes = job.notes
         say("\n".join([f"{options.file}: {len(data.values):,} rows.", *notes]))
         return job
 

@@ -45,6 +45,14 @@ class Job(Generic[CommandOptions]):
         return self.data.names[index] if self.data.names else f"row {self.data.row_numbers[index]}"
 
     @contextmanager
+    def naming_file(self) -> Iterator[None]:
+        """Begin an error with the file's name, as the reader's own do."""
+        try:
+            yield
+        except ValueError as error:
+            raise ValueError(f"{self.options.file}: {error}") from None
+
+    @contextmanager
     def naming_rows(self) -> Iterator[None]:
         """Word an error about objects as the file does: by their names, or else their rows."""
 

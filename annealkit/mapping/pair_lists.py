@@ -47,6 +47,8 @@ class Pairs(NamedTuple):
     @classmethod
     def joined(cls, lists: Sequence[Self]) -> Self:
         """If there are several, their pairs count alike."""
+        if len(lists) == 1:  # which spares a copy of millions of pairs
+            return lists[0]
         first, second, targets, _ = map(np.concatenate, zip(*lists, strict=True))
         return cls(first, second, targets, lists[0].weights)
 
